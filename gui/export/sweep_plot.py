@@ -7,8 +7,8 @@ from PyQt6.QtGui import QPainter
 
 from ...core.engine.run import Run
 from .. import theme
-from ..panels.sweep import AccuracyPanel, IterationsPanel, SweepPanel
-from ..panels.sweep_capacity import CapacityPanel
+from ..panels.capacity.base import AccuracyPanel, IterationsPanel, SweepPanel
+from ..panels.capacity.operational import CapacityPanel
 from ..pen import Pen
 from ..shot import Shot
 from .figures import Figure

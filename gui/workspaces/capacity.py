@@ -6,10 +6,10 @@ from ...core.systems.capacity.readings import Findings
 from ...core.systems.capacity.settings import CapacitySettings
 from ...core.systems.resonator.recipes import recipes
 from ..layout import column, row
-from ..panels.race import DescentPanel, RacePanel
-from ..panels.sweep import AccuracyPanel, IterationsPanel
-from ..panels.sweep_capacity import CapacityPanel
-from ..panels.sweep_trials import TrialsPanel
+from ..panels.capacity.base import AccuracyPanel, IterationsPanel
+from ..panels.capacity.operational import CapacityPanel
+from ..panels.capacity.race import DescentPanel, RacePanel
+from ..panels.capacity.trials import TrialsPanel
 from ..session import Session
 from ..widgets import Choice, across, button, label, menu_entry, popup_menu
 from . import Workspace

@@ -1,11 +1,11 @@
-from ..fault_bar import FaultBar
 from ..layout import column, row
 from ..panels.activations import ActivationsPanel
-from ..panels.clocks import ClocksPanel
 from ..panels.landscape import LandscapePanel
-from ..panels.neuron import NeuronPanel
-from ..panels.raster import RasterPanel
 from ..panels.scene import ScenePanel
+from ..panels.spiking.clocks import ClocksPanel
+from ..panels.spiking.fault_bar import FaultBar
+from ..panels.spiking.neuron import NeuronPanel
+from ..panels.spiking.raster import RasterPanel
 from ..panels.wheels import WheelsPanel
 from . import Workspace
 

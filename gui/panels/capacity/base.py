@@ -8,20 +8,20 @@ from itertools import pairwise
 import numpy as np
 from PyQt6.QtCore import QPointF, QRectF
 
-from ...core.arrays import Array
-from ...core.engine.contract import Experiment
-from ...core.engine.run import Run
-from ...core.files.inputs import Opened
-from ...core.sweeps.statistics import WAITING, Curve, rounded
-from ...core.sweeps.trial import SOLVED, VERDICTS, experiment_of
-from ...core.systems.capacity.readings import Findings, Standings
-from .. import theme
-from ..pen import Pen, text_width
-from ..shot import Launch, Request, Shot
-from ..tasks import as_job
-from ..theme import tint
-from .base import Option, Panel
-from .sweep_chart import Chart, Key, Scale, legend_height, paint_legend
+from ....core.arrays import Array
+from ....core.engine.contract import Experiment
+from ....core.engine.run import Run
+from ....core.files.inputs import Opened
+from ....core.sweeps.statistics import WAITING, Curve, rounded
+from ....core.sweeps.trial import SOLVED, VERDICTS, experiment_of
+from ....core.systems.capacity.readings import Findings, Standings
+from ... import theme
+from ...pen import Pen, text_width
+from ...shot import Launch, Request, Shot
+from ...tasks import as_job
+from ...theme import tint
+from ..base import Option, Panel
+from ..chart import Chart, Key, Scale, legend_height, paint_legend
 
 AXIS_TITLES = {
     "size": "search space M",

@@ -8,14 +8,14 @@ from typing import Any
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QCheckBox, QSlider, QWidget
 
-from ..core.engine.contract import Breakpoint
-from ..core.engine.run import Run
-from ..core.systems.resonator.engines import EngineChoice
-from ..core.systems.spiking.readings import Spikes
-from . import theme
-from .session import Session
-from .shot import Change
-from .widgets import Readout, across, button, down, label
+from ....core.engine.contract import Breakpoint
+from ....core.engine.run import Run
+from ....core.systems.resonator.engines import EngineChoice
+from ....core.systems.spiking.readings import Spikes
+from ... import theme
+from ...session import Session
+from ...shot import Change
+from ...widgets import Readout, across, button, down, label
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from PyQt6.QtCore import QPointF, QRectF
 
-from ...core.arrays import Array
-from ...core.sweeps.plan import SYMBOLS
-from ...core.sweeps.statistics import WAITING, Curve
-from ...core.sweeps.trial import SOLVED, VERDICTS
-from ...core.systems.capacity.readings import Findings
-from ..pen import Color, Pen, text_width
-from ..shot import Shot
-from ..theme import tint
-from .sweep import SweepPanel, rule_color
+from ....core.arrays import Array
+from ....core.sweeps.plan import SYMBOLS
+from ....core.sweeps.statistics import WAITING, Curve
+from ....core.sweeps.trial import SOLVED, VERDICTS
+from ....core.systems.capacity.readings import Findings
+from ...pen import Color, Pen, text_width
+from ...shot import Shot
+from ...theme import tint
+from .base import SweepPanel, rule_color
 
 SEARCHING = VERDICTS.index("searching")
 # Of more trials than fit at this height, the failures are shown first.

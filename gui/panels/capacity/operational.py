@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from PyQt6.QtCore import QPointF
 
-from ...core.arrays import Array
-from ...core.sweeps.published import KENT
-from ...core.systems.capacity.readings import Findings
-from .. import theme
-from ..pen import Pen
-from ..shot import Shot
-from ..theme import tint
-from .base import Option
-from .sweep import REACH, SweepPanel, rule_color
-from .sweep_chart import Chart, Key, Scale, legend_height, scientific
+from ....core.arrays import Array
+from ....core.sweeps.published import KENT
+from ....core.systems.capacity.readings import Findings
+from ... import theme
+from ...pen import Pen
+from ...shot import Shot
+from ...theme import tint
+from ..base import Option
+from ..chart import Chart, Key, Scale, legend_height, scientific
+from .base import REACH, SweepPanel, rule_color
 
 BOUNDS = {"at": "", "above": "at least ", "below": "less than "}
 

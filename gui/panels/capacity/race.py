@@ -5,17 +5,17 @@ from functools import partial
 import numpy as np
 from PyQt6.QtCore import QPointF, QRectF
 
-from ...core.arrays import Array
-from ...core.engine.displays import Landscape
-from ...core.engine.ticks import number, round_ticks
-from ...core.systems.capacity.readings import Runner, Standings
-from ..pen import Pen, text_width
-from ..shot import Request, Shot
-from ..theme import tint
-from .base import Offer, Option, Panel
-from .landscape import LEVELS, LandscapePanel, _depth
-from .sweep import launch, rule_color
-from .sweep_chart import LEGEND_ROW, Chart, Key, Scale, legend_height, legend_places, paint_legend
+from ....core.arrays import Array
+from ....core.engine.displays import Landscape
+from ....core.engine.ticks import number, round_ticks
+from ....core.systems.capacity.readings import Runner, Standings
+from ...pen import Pen, text_width
+from ...shot import Request, Shot
+from ...theme import tint
+from ..base import Offer, Option, Panel
+from ..chart import LEGEND_ROW, Chart, Key, Scale, legend_height, legend_places, paint_legend
+from ..landscape import LEVELS, LandscapePanel, _depth
+from .base import launch, rule_color
 
 TRAIL = 100
 

@@ -3,13 +3,13 @@
 import numpy as np
 from PyQt6.QtCore import QPointF
 
-from ...core.arrays import Array
-from ...core.systems.spiking.readings import Clock, Neuron, Spikes
-from ..pen import Pen
-from ..shot import Pick, Request, Shot
-from ..theme import tint
-from .base import PADDING, Panel
-from .spike_time import delay
+from ....core.arrays import Array
+from ....core.systems.spiking.readings import Clock, Neuron, Spikes
+from ...pen import Pen
+from ...shot import Pick, Request, Shot
+from ...theme import tint
+from ..base import PADDING, Panel
+from .time_axis import delay
 
 CAPTION, GAP = 18, 8
 SHOWN = 320

@@ -3,13 +3,13 @@
 import numpy as np
 from PyQt6.QtCore import QRectF
 
-from ...core.arrays import Array
-from ...core.engine.ticks import number
-from ...core.systems.spiking.readings import Spikes
-from ...core.systems.spiking.wiring import Population
-from .. import theme
-from ..pen import Pen
-from ..shot import Shot
+from ....core.arrays import Array
+from ....core.engine.ticks import number
+from ....core.systems.spiking.readings import Spikes
+from ....core.systems.spiking.wiring import Population
+from ... import theme
+from ...pen import Pen
+from ...shot import Shot
 
 AXIS = 20
 

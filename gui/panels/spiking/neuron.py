@@ -3,15 +3,15 @@
 import numpy as np
 from PyQt6.QtCore import QPointF, QRectF
 
-from ...core.arrays import Array
-from ...core.engine.ticks import number
-from ...core.systems.spiking.readings import Membrane, Neuron, Spikes, Train
-from .. import theme
-from ..pen import Pen, text_width
-from ..shot import Shot
-from ..theme import tint
-from .base import PADDING, Option, Panel
-from .spike_time import AXIS, color_of, delay, paint_cycle_lines, paint_time_axis, places
+from ....core.arrays import Array
+from ....core.engine.ticks import number
+from ....core.systems.spiking.readings import Membrane, Neuron, Spikes, Train
+from ... import theme
+from ...pen import Pen, text_width
+from ...shot import Shot
+from ...theme import tint
+from ..base import PADDING, Option, Panel
+from .time_axis import AXIS, color_of, delay, paint_cycle_lines, paint_time_axis, places
 
 HEADING, GUTTER, GAP = 22, 52, 4
 SPAN = 4

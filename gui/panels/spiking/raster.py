@@ -3,14 +3,14 @@
 import numpy as np
 from PyQt6.QtCore import QPointF, QRectF
 
-from ...core.arrays import Array
-from ...core.systems.spiking.readings import Lane, Neuron, Spikes
-from ...core.systems.spiking.wiring import Population
-from .. import theme
-from ..pen import Pen, text_width
-from ..shot import Pick, Request, Shot
-from .base import PADDING, Option, Panel
-from .spike_time import AXIS, color_of, paint_cycle_lines, paint_time_axis, places
+from ....core.arrays import Array
+from ....core.systems.spiking.readings import Lane, Neuron, Spikes
+from ....core.systems.spiking.wiring import Population
+from ... import theme
+from ...pen import Pen, text_width
+from ...shot import Pick, Request, Shot
+from ..base import PADDING, Option, Panel
+from .time_axis import AXIS, color_of, paint_cycle_lines, paint_time_axis, places
 
 COUNTER, GAP, MARGIN = 20, 4, 2
 SPANS = {"4 cycles": 4, "2 cycles": 2, "7 cycles": 7}

@@ -1,0 +1,1 @@
+"""The panels and the toolbar of the Spiking workspace."""
