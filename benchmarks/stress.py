@@ -16,6 +16,7 @@ from unittest.mock import patch
 
 from PIL import Image
 from PyQt6.QtCore import QEvent, QPoint, QPointF, Qt
+from PyQt6.QtGui import QKeySequence
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import (
     QApplication,
@@ -42,6 +43,21 @@ Button = QMessageBox.StandardButton
 HANG = 20
 # Settings are drawn from their whole range only up to this, to keep single runs short.
 LARGEST = 300
+KEYS = (
+    "P",
+    "P",
+    "Tab",
+    "Tab",
+    "Shift+Tab",
+    "Space",
+    "Return",
+    "Left",
+    "Ctrl+Right",
+    "Up",
+    "Ctrl+Down",
+    "M",
+    "Esc",
+)
 
 
 class Monkey:
@@ -53,7 +69,7 @@ class Monkey:
         self.moves = {
             self.command: 30, self.mouse: 16, self.panel_menu: 7, self.setting: 8, self.control: 12, self.preset: 4,
             self.workspace: 4, self.open_file: 2, self.damage_file: 0.5, self.resize: 2, self.expression: 2,
-            self.wait: 8, self.close: 0.3,
+            self.wait: 8, self.keys: 6, self.close: 0.3,
         }  # fmt: skip
 
     def run(self, actions):
@@ -184,6 +200,14 @@ class Monkey:
             )
         QTest.mouseRelease(widget, Qt.MouseButton.LeftButton, pos=point)
         return widget.accessibleName()
+
+    def keys(self):
+        self.window.activateWindow()
+        pressed = self.random.choices(KEYS, k=6)
+        for key in pressed:
+            target = QApplication.activePopupWidget() or self.window.focusWidget() or self.window
+            QTest.keySequence(target, QKeySequence(key))
+        return pressed
 
     def panel_menu(self):
         view = self.random.choice(list(self.window.page.views.values()))

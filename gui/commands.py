@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
-from PyQt6.QtWidgets import QInputDialog
+from PyQt6.QtWidgets import QInputDialog, QWidget
 
 from . import dialogs, theme
 from .export import actions as export
@@ -86,6 +86,13 @@ def _escape(window: "Window") -> None:
     else:
         window.page.player.pause()
     window.page.setFocus()
+
+
+def _aim(window: "Window") -> None:
+    """At the stage, at the panel that Tab has reached, or else at the first panel."""
+    views = [view for view in window.page.views.values() if view.isVisible()]
+    if target := window.presenter.stage or max(views, key=QWidget.hasFocus, default=None):
+        target.begin_aiming() if target.crosshair is None else target.end_aiming()
 
 
 def _save(window: "Window") -> None:
@@ -212,6 +219,7 @@ MENUS: dict[str, list[Command | None]] = {
             "circle-half-full",
             lambda w: theme.current() is theme.LIGHT,
         ),
+        Command("aim", "Point with the &keyboard", _aim, ("P",)),
         Command("layout", "&Reset the layout", lambda w: w.page.area.reset(), ("Ctrl+0",)),
     ],
     "&Lecture": [
@@ -260,7 +268,7 @@ MENUS: dict[str, list[Command | None]] = {
     ],
     "&Help": [
         Command("explain", "&What am I seeing?", _explain, ("F1",)),
-        Command("shortcuts", "&Shortcuts", lambda w: show_shortcuts(w, w.menus), ("?",)),
+        Command("shortcuts", "&Shortcuts", lambda w: show_shortcuts(w, w.menu_bar.menus), ("?",)),
         Command("tour", "&Tour", _tour),
         Command("about", "&About", _about),
     ],

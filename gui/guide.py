@@ -34,7 +34,7 @@ STOPS: tuple[tuple[str, str, Callable[["Window"], QWidget]], ...] = (
         "Change it, debug it, present it",
         "S opens the settings, D the debugger and L the lecture editor. The Lecture menu has the whole talk, and "
         "? lists every shortcut.",
-        lambda window: window.tools,
+        lambda window: window.menu_bar.tools,
     ),
 )
 WIDTH, RING, GAP = 340, 2, 10
@@ -71,7 +71,7 @@ class Tour(QFrame):
             return
         self.title.setText(STOPS[self._stop][0])
         self._text.setText(STOPS[self._stop][1])
-        self._count.setText(f"{self._stop + 1} of {len(STOPS)}")
+        self._count.setText(f"{self._stop + 1} of {len(STOPS)} · Enter")
         self.next.setText("Done" if self._stop == len(STOPS) - 1 else "Next")
         self._place()
 

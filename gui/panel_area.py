@@ -10,7 +10,8 @@ from PyQt6.QtGui import QResizeEvent
 from PyQt6.QtWidgets import QDockWidget, QMainWindow
 
 from .layout import Layout, arrange, leaves
-from .panel_view import PanelHeader, PanelView
+from .panel_header import PanelHeader
+from .panel_view import PanelView
 from .shot import Shot
 from .workspaces import Workspace
 
@@ -116,6 +117,20 @@ class PanelArea(QMainWindow):
         self.unzoom()
         self.docks[name].setVisible(shown)
         self._settle()
+
+    def stretch(self, name: str, way: Qt.Orientation, by: int) -> None:
+        self._customize()
+        dock = self.docks[name]
+        self.resizeDocks([dock], [(dock.width() if way == ACROSS else dock.height()) + by], way)
+
+    def put_after(self, name: str, neighbor: str, way: Qt.Orientation) -> None:
+        """Right of a neighbor or below it, in half of the room that the neighbor had."""
+        self._customize()
+        moved, other = self.docks[name], self.docks[neighbor]
+        half = (other.width() if way == ACROSS else other.height()) // 2
+        moved.setFloating(False)
+        self.splitDockWidget(other, moved, way)
+        self.resizeDocks([other, moved], [half, half], way)
 
     def toggle_zoom(self, name: str) -> None:
         if self.is_zoomed:

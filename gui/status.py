@@ -5,7 +5,7 @@ from PyQt6.QtWidgets import QProgressBar, QWidget
 
 from . import theme
 from .tasks import Tasks
-from .widgets import Readout, across, button
+from .widgets import Readout, across, button, label
 
 MESSAGE_MS = 8000
 
@@ -21,7 +21,9 @@ class StatusLine(QWidget):
         self.progress.setFixedWidth(160)
         self.cancel = button("Cancel", self.cancel_work)
         self.setFixedHeight(28)
-        layout = across((self.readout, 1), self.progress, self.cancel)
+        self._keys = label(role="hint")
+        self._keys.hide()
+        layout = across((self.readout, 1), self._keys, self.progress, self.cancel)
         layout.setContentsMargins(8, 0, 4, 0)
         self.setLayout(layout)
         self._timer = QTimer(self)
@@ -44,6 +46,11 @@ class StatusLine(QWidget):
     def hover(self, text: str) -> None:
         self._hover = text
         self.refresh()
+
+    def hint(self, text: str) -> None:
+        """Which keys work now. It stands beside the readout."""
+        self._keys.setText(text)
+        self._keys.setVisible(bool(text))
 
     def say(self, text: str, *, is_error: bool = False) -> None:
         self._message, self._is_error = text, is_error

@@ -18,6 +18,7 @@ from ..core.engine.readings import Outcome
 
 FAMILY = "Inter"
 COLORED_RULES = ("default", "classic", "als", "projected-gradient", "fatigue", "stochastic")
+ON_ACCENT = "#ffffff"
 SMALL, BODY, LARGE = 11, 13, 16
 
 

@@ -28,3 +28,7 @@ def presets() -> dict[str, Preset]:
         for path in sorted((FOLDER / "presets").glob("*.toml"))
         for name, table in tomllib.loads(path.read_text(encoding="utf-8")).items()
     }
+
+
+def presets_of(family: str) -> list[Preset]:
+    return [preset for preset in presets().values() if preset.family == family]

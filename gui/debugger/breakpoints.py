@@ -24,6 +24,7 @@ class BreakpointsTab(Tab):
         self.rows = Rows("Breakpoints", lambda row: session.annotate(lambda run: run.breakpoints.pop(row)))
         # Later, because toggling rebuilds the list whose item is still handling the click.
         self.rows.itemChanged.connect(lambda: QTimer.singleShot(0, self._toggle))
+        self.rows.itemActivated.connect(_switch)
         self.entry = ExpressionEntry(
             session, "Breakpoint expression", 'energy < -0.5 and margin["x"] > 0.2', self._add_typed
         )
@@ -71,11 +72,13 @@ class BreakpointsTab(Tab):
 
     def rebuild(self) -> None:
         self.entry.rebuild()
+        chosen = self.rows.currentRow()
         self.rows.clear()
         for point in self.session.run.breakpoints:
             item = QListWidgetItem(point.described)
             item.setCheckState(Qt.CheckState.Checked if point.enabled else Qt.CheckState.Unchecked)
             self.rows.addItem(item)
+        self.rows.setCurrentRow(chosen)
 
     def refresh(self) -> None:
         run = self.session.run
@@ -84,6 +87,11 @@ class BreakpointsTab(Tab):
             if item := self.rows.item(row):
                 item.setFont(theme.font(theme.BODY, point is run.hit))
         self.rows.blockSignals(False)
+
+
+def _switch(item: QListWidgetItem) -> None:
+    is_on = item.checkState() == Qt.CheckState.Checked
+    item.setCheckState(Qt.CheckState.Unchecked if is_on else Qt.CheckState.Checked)
 
 
 def _flip(run: Run, row: int) -> None:

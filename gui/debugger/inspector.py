@@ -74,6 +74,7 @@ class InspectorTab(Tab):
         self.values, self.table = Values(), QTableView()
         self.table.setAccessibleName("Values")
         self.table.setModel(self.values)
+        self.table.setTabKeyNavigation(False)
         self.table.setShowGrid(False)
         columns, rows = self.table.horizontalHeader(), self.table.verticalHeader()
         assert columns is not None and rows is not None

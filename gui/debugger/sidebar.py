@@ -36,7 +36,8 @@ class Debugger(QWidget):
         scroll.setWidget(verdict)
         scroll.setWidgetResizable(True)
         scroll.setFixedHeight(180)
-        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroll.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        scroll.setAccessibleName("Verdict and evidence")
 
         self.breakpoints, self.watches = BreakpointsTab(session, actions), WatchesTab(session)
         self.inspector, self.interventions, self.branches = (

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import ClassVar
 
-from PyQt6.QtCore import QEvent, Qt
+from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QKeyEvent
 from PyQt6.QtWidgets import QLineEdit, QListWidget, QWidget
 
@@ -47,11 +47,11 @@ class Rows(QListWidget):
         if self.count():
             self._remove(self.currentRow() if self.currentRow() >= 0 else self.count() - 1)
 
-    def event(self, e: QEvent | None) -> bool:
-        if isinstance(e, QKeyEvent) and e.type() == QEvent.Type.KeyPress and e.key() == Qt.Key.Key_Delete:
+    def keyPressEvent(self, e: QKeyEvent | None) -> None:
+        if e and e.key() == Qt.Key.Key_Delete:
             self.remove_chosen()
-            return True
-        return super().event(e)
+        else:
+            super().keyPressEvent(e)
 
 
 class ExpressionEntry(QWidget):

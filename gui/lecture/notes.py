@@ -31,7 +31,7 @@ class NotesWindow(QWidget):
         self.notes = QPlainTextEdit()
         self.notes.setAccessibleName("Notes")
         self.notes.setReadOnly(True)
-        self.notes.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.notes.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.notes.setFont(theme.font(20))
         keys = (("Previous", "previous-beat"), ("Restore", "restore-beat"), ("Next", "next-beat"))
         buttons = across(*(button(text, actions[key].trigger, actions[key].toolTip()) for text, key in keys))

@@ -89,6 +89,7 @@ class Presenter(QObject):
     def _set_stage(self, page: Page, slide: Slide) -> None:
         self.stage = Stage(slide, page.session, self._cues)
         self.stage.highlights_pointer = self.highlights_pointer
+        self.stage.hinted.connect(self._window.status.hint)
         page.set_stage(self.stage, bare=self.is_full_screen)
         self._window.turn_to(page)
         self.changed.emit()

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer
-from PyQt6.QtGui import QMouseEvent, QPainter, QPaintEvent
-from PyQt6.QtWidgets import QWidget
+from PyQt6.QtCore import QPointF, QRectF, Qt, QTimer
+from PyQt6.QtGui import QPainter, QPaintEvent
 
-from ..panel_view import DRAG_THRESHOLD
 from ..panels.base import Panel
 from ..pen import Pen, text_width
+from ..pointing import Gesture, Pointable
 from ..session import Session
 from ..shot import Request
 from ..theme import tint
@@ -19,7 +18,7 @@ ASPECT = 16 / 9
 NOTICE_MS, POINTER_MS = 1600, 2500
 
 
-class Stage(QWidget):
+class Stage(Pointable):
     def __init__(self, slide: Slide, session: Session, cues: Callable[[], Cues]) -> None:
         super().__init__()
         self.slide, self._session, self._cues = slide, session, cues
@@ -29,16 +28,13 @@ class Stage(QWidget):
         self._spotlight: tuple[str | None] | None = None
         """The lecturer's choice, which overrides the beat's."""
         self._pointer: QPointF | None = None
-        self._held: tuple[str, QPointF, object] | None = None
-        self._dragged = self._pointer_shows = False
+        self._pointer_shows = False
         self._scale, self._corner = 1.0, QPointF()
         self._notice_timer, self._pointer_timer = (
             self._timer(self._end_notice),
             self._timer(self._hide_pointer),
         )
-        self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAccessibleName("Stage")
         self.setMinimumSize(320, 180)
 
@@ -92,22 +88,19 @@ class Stage(QWidget):
             painter.scale(self._scale, self._scale)
             self.slide.paint(pen, self._session.player.shot, self.cues)
             if self.highlights_pointer and self._pointer_shows and self._pointer:
-                glow = tint(pen.theme.warning, 0.5 if self._held else 0.22)
+                glow = tint(pen.theme.warning, 0.5 if self.gesture else 0.22)
                 pen.circle(self._pointer.x(), self._pointer.y(), 16, glow, pen.theme.warning, 1.5)
             if self.notice:
-                width = min(text_width(self.notice, 17, True) + 28, self.slide.size.width() - 20)
-                box = QRectF((self.slide.size.width() - width) / 2, TITLE + 8, width, 34)
-                pen.box(box, pen.theme.raised, pen.theme.faint, radius=8)
-                pen.text(
-                    box.center().x(),
-                    box.center().y(),
-                    self.notice,
-                    pen.theme.text,
-                    align="center",
-                    size=17,
-                    bold=True,
-                    room=width - 20,
-                )
+                self._paint_notice(pen)
+            painter.resetTransform()
+            self.paint_crosshair(pen)
+
+    def _paint_notice(self, pen: Pen) -> None:
+        width = min(text_width(self.notice, 17, True) + 28, self.slide.size.width() - 20)
+        box = QRectF((self.slide.size.width() - width) / 2, TITLE + 8, width, 34)
+        pen.box(box, pen.theme.raised, pen.theme.faint, radius=8)
+        x, y = box.center().x(), box.center().y()
+        pen.text(x, y, self.notice, pen.theme.text, align="center", size=17, bold=True, room=width - 20)
 
     def on_screen(self, name: str, point: QPointF) -> QPointF:
         """Where a point of a panel lies in this widget."""
@@ -117,43 +110,44 @@ class Stage(QWidget):
     def _panel_at(self, point: QPointF) -> str | None:
         return next((name for name in self.slide.places if self.slide.body(name).contains(point)), None)
 
-    def _track(self, event: QMouseEvent) -> QPointF:
-        self._pointer, self._pointer_shows = (event.position() - self._corner) / self._scale, True
+    def _track(self, point: QPointF) -> QPointF:
+        """Follow the pointer, and return its place on the slide."""
+        self._pointer, self._pointer_shows = (point - self._corner) / self._scale, True
         self.unsetCursor()
         self._pointer_timer.start(POINTER_MS)
         self.update()
         return self._pointer
 
-    def _tell_held(self, point: QPointF, tell: Callable[[Panel, QPointF], Request | None]) -> None:
-        if not self._held or self._held[0] not in self.slide.places:
-            return
-        if (panel := self.slide.panels[self._held[0]]).can_show(self._session.player.shot):
-            request = tell(panel, point - self.slide.body(self._held[0]).topLeft())
-            if request is not None:
-                self._session.handle(request, self._held[2])
+    def _within(self, panel: Panel, point: QPointF) -> QPointF:
+        return point - self.slide.body(panel.name).topLeft()
 
-    def mousePressEvent(self, event: QMouseEvent | None) -> None:
-        if (
-            event
-            and event.button() == Qt.MouseButton.LeftButton
-            and (name := self._panel_at(point := self._track(event)))
-        ):
-            self._held, self._dragged = (name, point, object()), False
-            self._tell_held(point, lambda panel, at: panel.press(at, self._session.player.shot))
+    def _held(self) -> Gesture | None:
+        """The gesture, unless a new slide has taken its panel away."""
+        return self.gesture if self.gesture and self.gesture.panel in self.slide.panels.values() else None
 
-    def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
-        if event and (point := self._track(event)) is not None and self._held:
-            self._dragged |= (point - self._held[1]).manhattanLength() > DRAG_THRESHOLD
-            if self._dragged:
-                self._tell_held(point, lambda panel, at: panel.drag(at, self._session.player.shot))
+    def _ask(self, request: Request | None, gesture: Gesture | None = None) -> None:
+        if request is not None:
+            self._session.handle(request, gesture)
 
-    def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
-        if event:
-            self._tell_held(
-                self._track(event),
-                lambda panel, at: panel.release(at, self._session.player.shot, dragged=self._dragged),
-            )
-            self._held = None
+    def pointer_pressed(self, point: QPointF) -> None:
+        on_slide = self._track(point)
+        if name := self._panel_at(on_slide):
+            panel = self.slide.panels[name]
+            self.gesture = Gesture(panel, self._within(panel, on_slide))
+            self._ask(self.gesture.press(self._session.player.shot), self.gesture)
 
-    def leaveEvent(self, event: QEvent | None) -> None:
+    def pointer_moved(self, point: QPointF) -> None:
+        on_slide = self._track(point)
+        if held := self._held():
+            self._ask(held.move(self._within(held.panel, on_slide), self._session.player.shot), held)
+
+    def pointer_released(self, point: QPointF) -> None:
+        on_slide, held, self.gesture = self._track(point), self._held(), None
+        if held:
+            self._ask(held.release(self._within(held.panel, on_slide), self._session.player.shot), held)
+
+    def pointer_left(self) -> None:
         self._hide_pointer()
+
+    def open_menu(self, point: QPointF) -> None:
+        """None: the audience would see it."""

@@ -171,8 +171,8 @@ def test_panels_zoom_close_and_come_back(launch):
     right_click(area.views["circuit"], QPointF(5, 5))
     user.pick("Close")
     assert set(everything) - set(area.shown) == {"circuit"}
-    user.window.panels_menu.aboutToShow.emit()
-    user.pick("Circuit", menu=user.window.panels_menu)
+    user.window.menu_bar.panels_menu.aboutToShow.emit()
+    user.pick("Circuit", menu=user.window.menu_bar.panels_menu)
     assert area.shown == everything
 
 
