@@ -15,7 +15,7 @@ from ...arrays import Array, evolve
 from ...engine.contract import Dice
 from ...engine.readings import Outcome
 from ...vectors.algebra import TINY, bind
-from ..resonator.bits import PackedStages, packed
+from ..resonator.bits import PackedStages, is_bipolar, packed
 from ..resonator.network import Belief, Network, Restraints
 from ..resonator.stages import FactorStages
 from . import cycles
@@ -23,7 +23,7 @@ from .diagnosis import Diagnosis
 from .problem import Problem
 from .settings import FactorizeSettings
 from .state import FactorizeState
-from .system import FAMILIAR, Factorizer, is_bipolar
+from .system import FAMILIAR, Factorizer
 
 # Enough trials for the products to run at full speed, and few enough bytes to stay in the cache.
 MOST_TRIALS, BLOCK_BYTES = 256, 600_000
@@ -43,7 +43,7 @@ def factorize_batch(
     system = Factorizer(settings, evolve(problem, composite=composites[odd[0] if len(odd) else 0]))
     # Large codebooks leave the cache anyway, and then it pays to read them for more trials at once.
     room = max(BLOCK_BYTES, *(book.nbytes for book in problem.codebooks))
-    is_packed = system.resonator.stages[0].whole
+    is_packed = system.resonator.is_whole
     most = MOST_TRIALS if is_packed else max(MOST_TRIALS // 8, min(MOST_TRIALS, room // composites[0].nbytes))
     first = seed
     for block in np.array_split(composites, -(-len(composites) // most)):
@@ -82,7 +82,7 @@ class Block:
     def __init__(self, system: Factorizer, composites: Array, seed: int) -> None:
         self.system, self.settings, self.resonator = system, system.settings, system.resonator
         self.seed, trials = seed, len(composites)
-        is_packed = self.resonator.stages[0].whole
+        is_packed = self.resonator.is_whole
         self.stages = [PackedStages(stages) if is_packed else stages for stages in self.resonator.stages]
         self.carried = packed if is_packed else partial(np.asarray, dtype=composites.dtype)
         """Puts vectors into the form in which the stages hand them on."""

@@ -16,7 +16,7 @@ from ...engine.readings import Outcome
 from ...vectors.algebra import TINY, rms, unit_rms
 from ...vectors.codebooks import DenseCodebook
 from ..resonator import tools, views
-from ..resonator.bits import as_integers
+from ..resonator.bits import as_integers, is_bipolar
 from ..resonator.network import Network, Resonator, Restraints, winners
 from ..resonator.stages import STAGES
 from . import cycles
@@ -52,7 +52,7 @@ class Factorizer:
             bipolar=all(map(is_bipolar, (problem.composite, *problem.codebooks))),
         )
         self._judge_by(problem)
-        if self.resonator.stages[0].whole:
+        if self.resonator.is_whole:
             self._bits = [as_integers(rows) for rows in (*problem.codebooks, problem.composite[None])]
         self.may_repeat = not settings.noise and settings.recipe.stop_on_repeat
         first = problem.names[0]
@@ -87,7 +87,7 @@ class Factorizer:
 
     def on(self, composite: Array) -> "Factorizer":
         """The same codebooks and rule on another composite."""
-        if self.resonator.stages[0].whole and not is_bipolar(composite):
+        if self.resonator.is_whole and not is_bipolar(composite):
             return Factorizer(self.settings, evolve(self.problem, composite=composite))
         other = copy.copy(self)
         other._judge_by(evolve(self.problem, composite=composite))
@@ -245,10 +245,6 @@ class Factorizer:
             restart_due=False,
             landmarks=(),
         )
-
-
-def is_bipolar(vectors: Array) -> bool:
-    return vectors.dtype == np.float32 and bool((np.abs(vectors) == 1).all())
 
 
 def _looks_familiar(landmarks: tuple[cycles.Landmark, ...], now: cycles.Landmark) -> bool:

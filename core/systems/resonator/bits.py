@@ -6,6 +6,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from ...arrays import Array
+from ...engine.contract import Dice
 from ...vectors.codebooks import DenseCodebook
 from .stages import FactorStages
 
@@ -14,6 +15,7 @@ SMALLEST_PACKED = 150_000
 LARGEST_SHORT = 2**15 - 1
 # Half of a second cache of 1 MB.
 WORDS_AT_ONCE = 64_000
+SIGN_BIT, BITS_OF_ONE = np.array(-0.0, np.float32).view(np.int32), np.array(1, np.float32).view(np.int32)
 
 
 def packed(vectors: Array) -> Array:
@@ -29,11 +31,45 @@ def as_integers(vectors: Array) -> list[int]:
     return [int.from_bytes(row.tobytes()) for row in packed(vectors)]
 
 
-class BitStages(FactorStages):
-    """The same numbers as `whole` stages give for one ±1 vector, from less memory."""
+def is_bipolar(vectors: Array) -> bool:
+    return vectors.dtype == np.float32 and bool((np.abs(vectors) == 1).all())
+
+
+class WholeStages(FactorStages):
+    """Classic stages that keep their sums exact, so that no tie is left to rounding."""
 
     def __init__(self, stages: FactorStages) -> None:
-        super().__init__(stages.codebook, stages.rule, stages.dimension, stages.factors, bipolar=True)
+        super().__init__(stages.codebook, stages.rule, stages.dimension, stages.factors)
+        self._counts = np.array(self.dimension, np.float32)
+
+    def unbind(self, composite: Array, others: Sequence[Array]) -> Array:
+        return reduce(np.multiply, others, composite)
+
+    def select(
+        self,
+        activations: Array,
+        previous: Array,
+        tiredness: Array | None,
+        dice: Dice,
+        allowed: Array | None = None,
+        held: int | Array = 0,
+    ) -> tuple[Array, None]:
+        """w = Xᵀu, as whole numbers."""
+        counts = np.rint(activations * self._counts)
+        return counts if allowed is None else counts * allowed, None
+
+    def normalize(self, projected: Array) -> Array:
+        """Each sum's sign bit, on the bits of 1.0."""
+        signs = projected.view(np.int32) & SIGN_BIT
+        signs |= BITS_OF_ONE
+        return signs.view(np.float32)
+
+
+class BitStages(WholeStages):
+    """The same numbers for one ±1 vector, from less memory."""
+
+    def __init__(self, stages: FactorStages) -> None:
+        super().__init__(stages)
         assert isinstance(stages.codebook, DenseCodebook)
         self._rows = stages.codebook.rows
         self._is_large = self._rows.size >= SMALLEST_PACKED

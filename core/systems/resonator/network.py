@@ -12,7 +12,7 @@ from ...arrays import Array, evolve, swapped
 from ...engine.contract import Dice, Event, Factor
 from ...vectors.algebra import bind
 from ...vectors.codebooks import Codebook
-from .bits import BitStages
+from .bits import BitStages, WholeStages
 from .rule import Rule
 from .stages import STAGES, FactorStages
 from .update import Update, checked_memory, checked_result
@@ -69,7 +69,11 @@ class Network:
 
 
 class Resonator:
-    """Codebooks under a rule. With `signed`, only positive real activations count as evidence."""
+    """Codebooks under a rule.
+
+    With `signed`, only positive real activations count as evidence. `bipolar` promises that the composite and
+    all code vectors are exactly ±1.
+    """
 
     def __init__(
         self,
@@ -88,9 +92,13 @@ class Resonator:
         self.grid = np.broadcast_shapes(*(codebook.shape for codebook in codebooks))
         self.dimension = math.prod(self.grid)
         self.stages = tuple(
-            FactorStages(codebook, rule, self.dimension, len(codebooks), whitener, bipolar)
+            FactorStages(codebook, rule, self.dimension, len(codebooks), whitener)
             for codebook, whitener in zip(codebooks, whiteners or [None] * len(codebooks), strict=True)
         )
+        self.is_whole = bipolar and all(stages.is_classic for stages in self.stages)
+        """Whether all sums are whole numbers."""
+        if self.is_whole:
+            self.stages = tuple(map(WholeStages, self.stages))
         # Binding the smallest estimates first keeps the products small for as long as possible.
         by_size = sorted(range(len(codebooks)), key=lambda index: math.prod(codebooks[index].shape))
         self.others = tuple(
@@ -167,8 +175,8 @@ class Resonator:
 
     @cached_property
     def _quick_stages(self) -> list[FactorStages]:
-        """Only an edit can bring anything but ±1 into a `whole` network, and `iterate` meets none."""
-        return [BitStages(stages) if stages.whole else stages for stages in self.stages]
+        """Only an edit can bring anything but ±1 into a whole network, and `iterate` meets none."""
+        return list(map(BitStages, self.stages) if self.is_whole else self.stages)
 
     def iterate(self, network: Network, seed: int, step: int) -> Network:
         """A whole iteration of an unedited network, bit for bit as the steps after `step` would make it."""

@@ -5,7 +5,7 @@ Vectors are (..., *grid) and activations (..., D); the leading axes are an optio
 
 import math
 from collections.abc import Sequence
-from functools import cached_property, reduce
+from functools import cached_property
 from statistics import NormalDist
 
 import numpy as np
@@ -20,49 +20,34 @@ from .rule import Rule, SearchRule
 from .update import checked_result
 
 STAGES = ("unbind", "match", "select", "project", "normalize")
-SIGN_BIT, BITS_OF_ONE = np.array(-0.0, np.float32).view(np.int32), np.array(1, np.float32).view(np.int32)
 
 
 class FactorStages:
-    """One factor's codebook under one rule. `dimension` is N, and `factors` is F.
-
-    `bipolar` promises that the composite and all code vectors are exactly ±1.
-    """
+    """One factor's codebook under one rule. `dimension` is N, and `factors` is F."""
 
     def __init__(
-        self,
-        codebook: Codebook,
-        rule: Rule,
-        dimension: int,
-        factors: int,
-        whitener: Array | None = None,
-        bipolar: bool = False,
+        self, codebook: Codebook, rule: Rule, dimension: int, factors: int, whitener: Array | None = None
     ) -> None:
         self.codebook, self.rule, self.dimension, self.factors = codebook, rule, dimension, factors
         self.whitener = whitener
         # NumPy multiplies short vectors by an array of their own type in half the time that a Python number takes.
-        self._counts, self._share, self._chances = (
-            np.array(scale, np.float32) for scale in (dimension, 1 / dimension, math.sqrt(dimension))
-        )
+        self._share = np.array(1 / dimension, np.float32)
+        self._chances = np.array(math.sqrt(dimension), np.float32)
         self.recipe = rule.recipe if isinstance(rule, SearchRule) and rule.recipe.update else None
         """The rule's recipe, if it has code of its own."""
         further = {key: getattr(rule, key) for key in PLAIN} if isinstance(rule, SearchRule) else PLAIN
         self.breadth, self.thresholded = further["breadth"], further["threshold"]
         self.memory, self.echo = further["memory"], further["echo"]
-        alters = (
-            rule.fatigue
-            or rule.noise
-            or rule.rectify
-            or rule.sparse
-            or rule.hardening
-            or rule.sharpening != 1
+
+    @property
+    def is_classic(self) -> bool:
+        """Whether `select` passes all activations on as they are, and `normalize` keeps only their phase or sign."""
+        rule = self.rule
+        shapes_weights = (
+            rule.rectify or rule.sparse or rule.hardening or rule.sharpening != 1 or self.thresholded
         )
-        self.whole = (
-            bipolar
-            and rule.normalization == "phase"
-            and not (alters or self.echo or self.thresholded or self.recipe or whitener is not None)
-        )
-        """Whether all sums are whole numbers. They are then kept exact, so that no tie is left to rounding."""
+        shifts_weights = rule.fatigue or rule.noise or self.echo or self.whitener is not None
+        return rule.normalization == "phase" and not (shapes_weights or shifts_weights or self.recipe)
 
     @cached_property
     def keep(self) -> int:
@@ -94,8 +79,6 @@ class FactorStages:
 
     def unbind(self, composite: Array, others: Sequence[Array]) -> Array:
         """u = b ⊙ conj(ŷ ⊙ ẑ ⊙ …)"""
-        if self.whole:
-            return reduce(np.multiply, others, composite)
         return algebra.unbind(composite, others)
 
     def match(self, unbound: Array) -> Array:
@@ -121,9 +104,6 @@ class FactorStages:
         The other factors chose their entries to suit ŵ, so part of a is only ŵ coming back. The last step
         cancels that, as the Onsager term does in approximate message passing.
         """
-        if self.whole:
-            counts = np.rint(activations * self._counts)
-            return counts if allowed is None else counts * allowed, None
         rule = self.rule
         weights: Array = activations * self._chances
         if self.whitener is not None:
@@ -158,10 +138,6 @@ class FactorStages:
 
     def normalize(self, projected: Array) -> Array:
         """x̂ = g(p)"""
-        if self.whole:
-            signs = projected.view(np.int32) & SIGN_BIT
-            signs |= BITS_OF_ONE
-            return signs.view(np.float32)
         if self.recipe and self.recipe.normalize:
             return checked_result(self.recipe.name, self.recipe.normalize, projected.copy(), projected)
         if self.rule.normalization == "phase":
