@@ -16,7 +16,7 @@ from scipy.io import savemat
 
 from phasorscope import cli
 from phasorscope.core.files.digits import bundled_digits
-from phasorscope.core.systems.scene.composition import BUNDLED_FONT
+from phasorscope.core.systems.scene.sources import BUNDLED_FONT
 from phasorscope.core.vectors.algebra import random_bipolar
 
 Case = tuple[str, Callable[[], object]]

@@ -15,8 +15,8 @@ from phasorscope.core.engine.run import run_to_end
 from phasorscope.core.files.pictures import as_rgba
 from phasorscope.core.files.shapes import coverages
 from phasorscope.core.systems.scene import FAMILY
-from phasorscope.core.systems.scene.composition import of_picture
 from phasorscope.core.systems.scene.shapes import Shapes
+from phasorscope.core.systems.scene.sources import of_picture
 
 CASES = {
     "1": Case(1),

@@ -15,9 +15,9 @@ from ..core.errors import InputError
 from ..core.files.pictures import as_rgba, read_picture
 from ..core.files.shapes import coverages
 from ..core.systems.scene import FAMILY
-from ..core.systems.scene.composition import load_shapes, of_picture
 from ..core.systems.scene.settings import SceneSettings
 from ..core.systems.scene.shapes import Shapes
+from ..core.systems.scene.sources import load_shapes, of_picture
 from .running import outcome_of
 from .seeds import checked_seed
 

@@ -6,8 +6,9 @@ from ...engine.contract import Family, System
 from ...errors import InputError
 from ...files.pictures import SUFFIXES
 from ..resonator.engines import on_chosen_engine
-from .composition import Composition, Problem, pose, read
+from .composition import Composition, Problem
 from .settings import SceneSettings
+from .sources import pose, read
 from .system import SceneParser
 
 _build_upright = on_chosen_engine("scene", SceneParser)

@@ -1,6 +1,11 @@
 """Named colors."""
 
+import math
+
 from PIL import ImageColor
+
+from ...arrays import Array
+from ...errors import InputError
 
 RGB = tuple[float, float, float]
 PRIMARIES: dict[str, RGB] = {
@@ -14,6 +19,8 @@ PRIMARIES: dict[str, RGB] = {
     "black": (0, 0, 0),
 }
 MOST_COLORS = 64
+# A color this near to the background cannot be told from it.
+LEAST_CONTRAST = 0.2
 
 
 def color_named(name: str) -> RGB:
@@ -33,3 +40,12 @@ def palette_from(text: str) -> dict[str, RGB]:
     if not 1 <= len(entries) <= MOST_COLORS:
         raise ValueError(f"give 1 to {MOST_COLORS} colors, separated by commas")
     return {name.strip() or value: color_named(value.strip()) for name, _, value in entries}
+
+
+def visible_colors(listed: str, background: RGB | Array) -> dict[str, RGB]:
+    visible = {
+        name: rgb for name, rgb in palette_from(listed).items() if math.dist(rgb, background) > LEAST_CONTRAST
+    }
+    if not visible:
+        raise InputError(f"None of the colors ({listed}) stands out from the background.")
+    return visible

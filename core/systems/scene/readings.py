@@ -160,21 +160,22 @@ class SceneReadings:
         )
         if self.problem.reduction > 1:
             evidence.append(f"The picture and its shapes were reduced {self.problem.reduction} times.")
-        objects = [
-            {
-                "shape": self.problem.shapes.names[p.shape],
-                "color": p.color,
-                "x": x,
-                "y": y,
-                "angle": round(p.angle % 360, 1) % 360,
-                "scale": round(p.scale, 3),
-            }
-            for p in self.objects
-            for x, y in [self.problem.reported(p)]
-        ]
+        objects = list(map(self._reported, self.objects))
         details = {"objects": objects, "explained": round(self.evidence.explained(self.objects), 4)}
         advice = self._advice() if state.done and verdict in ("partial", "searching") else ""
         return Outcome(verdict, headline, state.iteration, tuple(evidence), advice, details, position)
+
+    def _reported(self, placed: Placed) -> dict[str, str | float]:
+        x, y = self.problem.reported(placed)
+        return {
+            "shape": self.problem.shapes.names[placed.shape],
+            "color": placed.color,
+            "x": x,
+            "y": y,
+            # Twice, because 359.97 rounds to 360.
+            "angle": round(placed.angle % 360, 1) % 360,
+            "scale": round(placed.scale, 3),
+        }
 
     def _named(self, placed: Placed) -> str:
         x, y = self.problem.reported(placed)
@@ -196,10 +197,11 @@ class SceneReadings:
             return "Shapes and colors are so alike that this rule confuses them; try rule=default."
         if self.state.exhausted:
             return "The budget ended with part of the picture unexplained; try a higher max_iterations."
+        turning = "pose=true" if settings.engine == "algebraic" else "pose=true with engine=algebraic"
         return (
             f"What is left matches none of the {len(self.problem.shapes.names)} shapes at their size of about "
             f"{self.problem.shapes.size * self.problem.reduction:.0f} px; check shapes, alphabet and font_size, "
-            f"or try {'a higher largest_scale' if settings.pose else 'pose=true'}."
+            f"or try {'a higher largest_scale' if settings.pose else turning}."
         )
 
 

@@ -13,8 +13,8 @@ from ...vectors.algebra import unit_rms
 from ..resonator import tools, views
 from ..resonator.network import Network, Resonator, Restraints, winners
 from .accounting import GOOD, Accountant
-from .colors import RGB
-from .composition import Problem, position_label, visible_colors
+from .colors import RGB, visible_colors
+from .composition import Problem, position_label
 from .encoding import COLOR, SHAPE, Encoding, X, Y
 from .evidence import Evidence
 from .fitting import Fitter, Freedom
@@ -24,8 +24,8 @@ from .settings import SceneSettings
 from .state import Account, SceneState
 
 ORDER = (X, Y, COLOR, SHAPE)
-HOLD = 3
-LONGEST_SEARCH = 30
+# A search is verified when all winners have held for this many updates, or at the latest after so many iterations.
+HOLD, LONGEST_SEARCH = 3, 30
 
 
 class SceneParser:
@@ -34,7 +34,7 @@ class SceneParser:
     def __init__(self, settings: SceneSettings, problem: Problem) -> None:
         self.settings, self.problem = settings, problem
         self.evidence = evidence = Evidence(problem)
-        colors = visible_colors(settings, evidence.background)
+        colors = visible_colors(settings.colors, evidence.background)
         self.pictures = lru_cache(2)(partial(pictures_of, self))
         self.encoding = encoding = Encoding(
             problem.pixels.shape[:2],
