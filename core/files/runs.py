@@ -8,11 +8,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pydantic import TypeAdapter
 
 from ..arrays import Array
 from ..engine.branch import Branch, Moment
-from ..engine.contract import Breakpoint, Experiment
+from ..engine.contract import Breakpoint, Experiment, State
 from ..engine.expressions import Expression
 from ..engine.jobs import Job
 from ..engine.readings import Outcome
@@ -184,7 +185,7 @@ def _read(archive: zipfile.ZipFile) -> Job[tuple[Run, dict[str, Any]]]:
             branch.checkpoints.add(*moment)
         branch.checkpoints.stride, branch.tip = saved.stride, moments[-1]
         branch.trace, branch.events, branch.bookmarks = Trace(saved.trace), saved.events, saved.bookmarks
-        branch.step_of(branch.iterations)
+        _check_consistency(branch)
         branches.append(branch)
 
     run = Run(experiment, branches[0])
@@ -197,3 +198,18 @@ def _read(archive: zipfile.ZipFile) -> Job[tuple[Run, dict[str, Any]]]:
     yield from run.compare(None if manifest.rival is None else branches[manifest.rival])
     run.frame[Outcome]
     return run, manifest.view
+
+
+def _check_consistency(branch: Branch) -> None:
+    """Checksums catch damage, but not a file that was edited and zipped again."""
+    units = branch.system.profile.units
+    for state in (branch.tip.state, *(state for _, state in branch.checkpoints)):
+        if state.closes not in (*units, State.closes):
+            raise ValueError(f"there is no unit '{state.closes}'")
+    branch.step_of(branch.iterations)
+    if not branch.parent:
+        with np.errstate(all="ignore"):
+            row = branch.system.record(branch.origin.state)
+        for name in row.keys() & branch.trace.names:
+            if branch.trace[name].shape[1:] != np.shape(row[name]):
+                raise ValueError(f"the record of {name} has the wrong shape")

@@ -124,6 +124,12 @@ def pickled(_):
         ),
         (lambda path: rewritten(path, "states/0.jsonl", lambda text: text[:-40]), "damaged"),
         (lambda path: rewritten(path, "arrays/0.npy", pickled), "damaged"),
+        (
+            lambda path: rewritten(
+                path, "states/0.jsonl", lambda text: text.replace(b'"closes": "', b'"closes": "x')
+            ),
+            "no unit",
+        ),
     ],
 )
 def test_a_bad_file_gets_one_clear_message(saved, damage, cause):
