@@ -8,9 +8,9 @@ from typing import Any
 
 from ..errors import InputError
 from ..systems.factorize.capacity import capacity
-from ..systems.factorize.settings import FactorizeSettings
+from ..systems.factorize.settings import LARGEST_CODEBOOK, FactorizeSettings
 from ..systems.resonator.rule import SearchRule
-from .settings import AUTOMATIC, LIMITS, SweepSettings
+from .settings import SweepSettings
 
 SYMBOLS = {
     "size": "D",
@@ -20,6 +20,7 @@ SYMBOLS = {
     "factors": "F",
 }
 AXES = tuple(SYMBOLS)
+# The window works out every curve anew for each frame, and a saved run holds every trial.
 MOST_POINTS, MOST_TRIALS = 2000, 500_000
 # A thousandth of the search space is Kent et al.'s budget. The floor lets descent converge on small ones.
 KENT_SHARE, KENT_FLOOR, LARGEST_BUDGET = 0.001, 100, 10_000_000
@@ -80,6 +81,14 @@ class Plan:
     def total(self) -> int:
         return len(self.points) * self.trials
 
+    @property
+    def groups(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(series.group for series in self.series))
+
+    def first_of(self, series: Series) -> Point:
+        """It has the values that the series holds fixed."""
+        return self.points[series.points[0]]
+
     def seed_of(self, trial: int) -> int:
         """The same at every point, so that all rules meet the same problems."""
         return (self.seed * SEEDS_A_SWEEP + trial) % 2**31
@@ -99,45 +108,44 @@ def rule_changes(text: str) -> dict[str, Any]:
 
 
 def plan_of(settings: SweepSettings, seed: int) -> Plan:
-    is_automatic = settings.size == AUTOMATIC
-    values: dict[str, list[Any]] = {
-        key: [0] if key == "size" and is_automatic else settings.values(key) for key in AXES
-    }
-    axis = "size" if is_automatic else max(AXES, key=lambda key: len(values[key]))
+    """Every combination of the settings' values. The longest list is the axis, and each series runs along it."""
+    values = settings.lists()
+    axis = "size" if settings.has_automatic_sizes else max(AXES, key=lambda key: len(values[key]))
+    _require_few_enough(settings)
     others = [key for key in AXES if key != axis]
-    count = (
-        len(settings.rule_list)
-        * math.prod(map(len, values.values()))
-        * len(RUNGS[settings.budget]) ** is_automatic
-    )
+    points: list[Point] = []
+    series = []
+    for (place, rule), *held in product(enumerate(settings.rule_list), *(values[key] for key in others)):
+        fixed = dict(zip(others, held, strict=True))
+        base = replace(first_point(settings, rule), **fixed)
+        along: list[Any] = (
+            automatic_sizes(base, settings.budget) if settings.has_automatic_sizes else values[axis]
+        )
+        notes = [f"{SYMBOLS[key]} = {value:g}" for key, value in fixed.items() if len(values[key]) > 1]
+        places = tuple(range(len(points), len(points) + len(along)))
+        series.append(Series(", ".join([rule, *notes]), place, ", ".join(notes), places))
+        points += [budgeted(replace(base, **{axis: value}), settings.budget) for value in along]
+    for point in points:
+        # A point that is too large is refused now, and not after hours of work on the others.
+        _ = point.settings
+    return Plan(tuple(points), settings.trials, seed, axis, tuple(series))
+
+
+def first_point(settings: SweepSettings, rule: str) -> Point:
+    """At the first value of each list."""
+    firsts = {key: values[0] for key, values in settings.lists().items()}
+    return Point(rule, settings.vectors, **firsts, max_iterations=settings.max_iterations)
+
+
+def _require_few_enough(settings: SweepSettings) -> None:
+    count = len(settings.rule_list) * math.prod(map(len, settings.lists().values()))
+    if settings.has_automatic_sizes:
+        count *= len(RUNGS[settings.budget])
     if count > MOST_POINTS or count * settings.trials > MOST_TRIALS:
         raise InputError(
             f"This sweep has {count:,} points of {settings.trials:,} trials; the limits are {MOST_POINTS:,} "
             f"points and {MOST_TRIALS:,} trials in all. Give fewer values or trials."
         )
-    points: list[Point] = []
-    series = []
-    for (place, rule), *held in product(enumerate(settings.rule_list), *(values[key] for key in others)):
-        fixed = dict(zip(others, held, strict=True))
-        base = Point(
-            rule, settings.vectors, **fixed, **{axis: values[axis][0]}, max_iterations=settings.max_iterations
-        )
-        along: list[Any] = automatic_sizes(base, settings.budget) if is_automatic else values[axis]
-        line = [budgeted(replace(base, **{axis: value}), settings.budget) for value in along]
-        notes = [f"{SYMBOLS[key]} = {value:g}" for key, value in fixed.items() if len(values[key]) > 1]
-        series.append(
-            Series(
-                ", ".join([rule, *notes]),
-                place,
-                ", ".join(notes),
-                tuple(range(len(points), len(points) + len(line))),
-            )
-        )
-        points += line
-    for point in points:
-        # A point that is too large is refused now, and not after hours of work on the others.
-        _ = point.settings
-    return Plan(tuple(points), settings.trials, seed, axis, tuple(series))
 
 
 def budgeted(point: Point, budget: str) -> Point:
@@ -158,9 +166,8 @@ def expected_size(point: Point, budget: str = "fixed") -> float:
         # The budget grows with the size. The sparse rules never exhaust it, so they are shown at the classic one's.
         classic = SearchRule.parse({"rule": "classic"})
         iterations = max(KENT_FLOOR, int(KENT_SHARE * capacity(dimension, point.factors, classic, 1000)))
-    return capacity(dimension, point.factors, rule, iterations, bipolar=point.vectors == "bipolar") ** (
-        1 / point.factors
-    )
+    combinations = capacity(dimension, point.factors, rule, iterations, bipolar=point.vectors == "bipolar")
+    return combinations ** (1 / point.factors)
 
 
 def automatic_sizes(point: Point, budget: str) -> list[int]:
@@ -169,4 +176,4 @@ def automatic_sizes(point: Point, budget: str) -> list[int]:
     middle, sizes = round(math.log10(max(expected_size(point, budget), 2)) * per_decade), [1]
     for rung in RUNGS[budget]:
         sizes.append(max(round(10 ** ((middle + rung) / per_decade)), sizes[-1] + 1))
-    return [size for size in sizes[1:] if size <= LIMITS["size"][1]] or [int(LIMITS["size"][1])]
+    return [size for size in sizes[1:] if size <= LARGEST_CODEBOOK] or [LARGEST_CODEBOOK]

@@ -72,8 +72,16 @@ class SweepSettings(Settings):
         le=1,
     )
 
-    def values(self, key: str) -> list[Any]:
-        return numbers_in(getattr(self, key), *LIMITS[key])
+    def lists(self) -> dict[str, list[Any]]:
+        """The values of each number. Automatic sizes depend on the rule, so the smallest stands in for them."""
+        texts = {key: getattr(self, key) for key in LIMITS}
+        if self.has_automatic_sizes:
+            texts["size"] = "1"
+        return {key: numbers_in(text, *LIMITS[key]) for key, text in texts.items()}
+
+    @property
+    def has_automatic_sizes(self) -> bool:
+        return self.size == AUTOMATIC
 
     @property
     def rule_list(self) -> list[str]:
@@ -93,20 +101,26 @@ class SweepSettings(Settings):
 
 def numbers_in(text: str, low: float, high: float) -> list[Any]:
     """The sorted values of a list. Whole numbers in a range grow by equal ratios, and others by equal steps."""
-    whole, values = isinstance(low, int), list[float]()
-    for part in text.split(","):
-        ends, _, count = part.partition(":")
-        try:
-            numbers, many = [float(end) for end in ends.split("..", 1)], int(count or IN_A_RANGE)
-        except ValueError:
-            raise ValueError("write numbers as 8, as 8,16,32 or as 8..200") from None
-        if not all(low <= number <= high and (not whole or number.is_integer()) for number in numbers):
-            raise ValueError(f"give {'whole ' * whole}numbers from {low:,} to {high:,}")
-        if count and not (len(numbers) == 2 and 2 <= many <= MOST_VALUES):
-            raise ValueError(f"a range such as 8..200:12 has 2 to {MOST_VALUES} values")
-        if len(numbers) == 2:
-            few_enough = whole and not count and abs(numbers[1] - numbers[0]) < many
-            spread = np.geomspace if whole and not few_enough else np.linspace
-            numbers = spread(numbers[0], numbers[1], many).tolist()
-        values += numbers
+    whole = isinstance(low, int)
+    values = [value for part in text.split(",") for value in _numbers_in_part(part, low, high, whole)]
     return sorted({round(value) if whole else round(value, 4) for value in values})
+
+
+def _numbers_in_part(part: str, low: float, high: float, whole: bool) -> list[float]:
+    """`8`, `8..200` or `8..200:12`."""
+    span, _, asked = part.partition(":")
+    try:
+        ends, count = [float(end) for end in span.split("..", 1)], int(asked or IN_A_RANGE)
+    except ValueError:
+        raise ValueError("write numbers as 8, as 8,16,32 or as 8..200") from None
+    if not all(low <= end <= high and (not whole or end.is_integer()) for end in ends):
+        raise ValueError(f"give {'whole ' * whole}numbers from {low:,} to {high:,}")
+    if asked and not (len(ends) == 2 and 2 <= count <= MOST_VALUES):
+        raise ValueError(f"a range such as 8..200:12 has 2 to {MOST_VALUES} values")
+    if len(ends) == 1:
+        return ends
+    first, last = ends
+    # Equal steps leave out no whole number of a short range such as 2..7.
+    is_short = not asked and abs(last - first) < count
+    spread = np.geomspace if whole and not is_short else np.linspace
+    return spread(first, last, count).tolist()

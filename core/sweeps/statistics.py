@@ -8,11 +8,11 @@ import numpy as np
 
 from ..arrays import Array
 from .plan import Plan, Series
-from .trial import SOLVED
+from .results import SOLVED, WAITING
 
-WAITING = -1
-"""Every field of the result of a trial that has not been run."""
+# 95% of a normal distribution lies within this many standard deviations of its mean.
 CONFIDENCE = 1.96
+QUARTILES = (0.25, 0.5, 0.75)
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,10 @@ class Capacity:
     combinations: float
     bound: Literal["at", "above", "below"] = "at"
     """`above` if even the largest size reached the level, and `below` if not even the smallest did."""
+
+    def size(self, factors: int) -> float:
+        """D = M^(1/F)"""
+        return self.combinations ** (1 / factors)
 
 
 @dataclass(frozen=True)
@@ -40,38 +44,39 @@ class Curve:
     """(3, points): the quartiles of the iterations to a solution, NaN where so many trials found none."""
     capacity: Capacity | None
 
+    @property
+    def median(self) -> Array:
+        return self.iterations[QUARTILES.index(0.5)]
+
 
 def wilson(share: Array, trials: Array) -> tuple[Array, Array]:
-    """The 95% score interval. A trial's factors tend to be right together, so each trial counts only once."""
+    """The 95% score interval. A trial's factors tend to be right together, so each trial counts only once.
+
+    (p + k/2 ± √(k p (1 − p) + k²/4)) / (1 + k), with k = z² / trials
+    """
     pull = CONFIDENCE**2 / trials
     middle, reach = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
     return (middle - reach) / (1 + pull), (middle + reach) / (1 + pull)
 
 
-def falling(values: Array, weights: Array) -> Array:
-    """The nearest sequence that never rises: each is the least of the greatest means over runs that hold it."""
-    sums, counts = (np.append(0, np.cumsum(terms)) for terms in (values * weights, weights))
-    with np.errstate(all="ignore"):
-        means = (sums[None, 1:] - sums[:-1, None]) / (counts[None, 1:] - counts[:-1, None])
-    return np.array([means[: at + 1, at:].max(axis=1).min() for at in range(len(values))])
-
-
 def operational_capacity(combinations: Array, accuracy: Array, trials: Array, level: float) -> Capacity:
     """Where the accuracy, made to fall steadily, crosses the level; by a straight line in log M."""
-    fitted = falling(accuracy, trials)
+    # Late, because it would add a fifth of a second to every launch.
+    from scipy.optimize import isotonic_regression
+
+    fitted = isotonic_regression(accuracy, weights=trials, increasing=False).x
     reached = int(np.count_nonzero(fitted >= level - 1e-9))
     if reached == 0:
         return Capacity(float(combinations[0]), "below")
     if reached == len(fitted):
         return Capacity(float(combinations[-1]), "above")
-    share = (fitted[reached - 1] - level) / (fitted[reached - 1] - fitted[reached])
-    return Capacity(
-        combinations[reached - 1] * math.pow(combinations[reached] / combinations[reached - 1], share)
-    )
+    last, beyond = reached - 1, reached
+    share = (fitted[last] - level) / (fitted[last] - fitted[beyond])
+    return Capacity(combinations[last] * math.pow(combinations[beyond] / combinations[last], share))
 
 
 def curves_of(plan: Plan, results: Array, level: float) -> tuple[Curve, ...]:
-    """`results` is (trials so far, points, 3), with the fields of `Result` along its last axis."""
+    """From the (trials so far, points, 3) results."""
     verdicts, iterations, right = np.moveaxis(results, 2, 0)
     done, solved = verdicts != WAITING, verdicts == SOLVED
     counts = done.sum(axis=0)
@@ -80,7 +85,7 @@ def curves_of(plan: Plan, results: Array, level: float) -> tuple[Curve, ...]:
     low, high = wilson(accuracy, trials)
     # A trial without a solution counts as slower than any with one, or the hard sizes would look quick.
     ranked = np.sort(np.where(solved, iterations, np.nan), axis=0)
-    ranks = (np.outer((0.25, 0.5, 0.75), np.maximum(counts - 1, 0)) + 0.5).astype(int)
+    ranks = (np.outer(QUARTILES, np.maximum(counts - 1, 0)) + 0.5).astype(int)
     quartiles, shares = np.take_along_axis(ranked, ranks, axis=0), solved.sum(axis=0) / trials
     key = "combinations" if plan.axis == "size" else plan.axis
     places = np.array([getattr(point, key) for point in plan.points], float)
@@ -93,14 +98,14 @@ def curves_of(plan: Plan, results: Array, level: float) -> tuple[Curve, ...]:
         curves.append(
             Curve(
                 series,
-                places[at],
-                counts[at],
-                accuracy[at],
-                low[at],
-                high[at],
-                shares[at],
-                quartiles[:, at],
-                capacity,
+                places=places[at],
+                trials=counts[at],
+                accuracy=accuracy[at],
+                low=low[at],
+                high=high[at],
+                solved=shares[at],
+                iterations=quartiles[:, at],
+                capacity=capacity,
             )
         )
     return tuple(curves)

@@ -3,43 +3,24 @@
 import csv
 import hashlib
 import inspect
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from contextlib import suppress
 from dataclasses import astuple, fields
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
 from ..files.atomic import replacing
 from ..systems.resonator.rule import SearchRule
 from .plan import Plan, Point
-from .statistics import WAITING
-from .trial import SOLVED, VERDICTS, Result
+from .results import SOLVED, VERDICTS, WAITING, Result, no_results
 
 VERSION = 1
 POINT_COLUMNS = tuple(field.name for field in fields(Point))
-COLUMNS = (
-    *POINT_COLUMNS,
-    *(
-        "combinations",
-        "seed",
-        "verdict",
-        "solved",
-        "iterations",
-        "factors_right",
-        "accuracy",
-        "recipe",
-        "version",
-    ),
-)
+RESULT_COLUMNS = ("verdict", "solved", "iterations", "factors_right", "accuracy")
+COLUMNS = (*POINT_COLUMNS, "combinations", "seed", *RESULT_COLUMNS, "recipe", "version")
 START_AGAIN = "Choose another name, or add --overwrite to start again."
-
-
-def no_results(plan: Plan) -> Array:
-    """(trials, points, 3)"""
-    return np.full((plan.trials, len(plan.points), len(Result._fields)), WAITING, np.int32)
 
 
 def fingerprint(point: Point) -> str:
@@ -67,35 +48,24 @@ def write_table(path: Path, plan: Plan, results: Array) -> None:
             before, after = (*astuple(point), point.combinations), (fingerprint(point), VERSION)
             for trial, (verdict, iterations, right) in enumerate(rows):
                 if verdict != WAITING:
-                    outcome = VERDICTS[verdict], int(verdict == SOLVED), iterations, right
-                    writer.writerow(
-                        (*before, plan.seed_of(trial), *outcome, f"{right / point.factors:.4g}", *after)
-                    )
+                    accuracy = f"{right / point.factors:.4g}"
+                    outcome = VERDICTS[verdict], int(verdict == SOLVED), iterations, right, accuracy
+                    writer.writerow((*before, plan.seed_of(trial), *outcome, *after))
 
 
 def read_table(path: Path, plan: Plan) -> Array:
     """The results so far. A row that is no trial of this plan is refused, because writing would lose it."""
-    results = no_results(plan)
+    results = no_results(plan.trials, len(plan.points))
     places = {(*astuple(point), fingerprint(point)): place for place, point in enumerate(plan.points)}
     trials = {plan.seed_of(trial): trial for trial in range(plan.trials)}
     for line, row in _rows(path):
         try:
-            version = _whole(row["version"])
-            point = (
-                row["rule"],
-                row["vectors"],
-                *(_number(row[key]) for key in POINT_COLUMNS[2:]),
-                row["recipe"],
-            )
-            seed, iterations, right = (_whole(row[key]) for key in ("seed", "iterations", "factors_right"))
-            result = Result(VERDICTS.index(row["verdict"]), iterations, right)
-            is_sound = 0 <= right <= _number(row["factors"]) and 0 <= iterations <= _number(
-                row["max_iterations"]
-            )
+            version, seed = _whole(row["version"]), _whole(row["seed"])
+            point, result = _point_in(row), _result_in(row)
         except (KeyError, ValueError, OverflowError):
-            is_sound = False
-        if not is_sound:
-            raise InputError(f"{path}: line {line} is damaged. Delete that line, and its trial is run again.")
+            raise InputError(
+                f"{path}: line {line} is damaged. Delete that line, and its trial is run again."
+            ) from None
         if version != VERSION:
             raise InputError(f"{path}: it is a table of version {version}, not {VERSION}. {START_AGAIN}")
         if point not in places or seed not in trials:
@@ -106,17 +76,31 @@ def read_table(path: Path, plan: Plan) -> Array:
     return results
 
 
-def _rows(path: Path) -> list[tuple[int, dict[str, Any]]]:
+def _point_in(row: dict[str, str]) -> tuple[Any, ...]:
+    """The fields of its `Point`, and its fingerprint."""
+    cells = (row[field.name] if field.type is str else _number(row[field.name]) for field in fields(Point))
+    return (*cells, row["recipe"])
+
+
+def _result_in(row: dict[str, str]) -> Result:
+    iterations, right = _whole(row["iterations"]), _whole(row["factors_right"])
+    if not (0 <= right <= _number(row["factors"]) and 0 <= iterations <= _number(row["max_iterations"])):
+        raise ValueError("no trial ends like this")
+    return Result(VERDICTS.index(row["verdict"]), iterations, right)
+
+
+def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
     """With their line numbers. A spreadsheet may have saved them with another delimiter or encoding."""
     try:
         content = path.read_bytes()
-        text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-        lines = text.splitlines()
-        reader = csv.reader(lines, delimiter=max(",;\t", key=text[:400].count), skipinitialspace=True)
+        text = content.decode("utf-16" if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig")
+        delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
+        reader = csv.reader(text.splitlines(), delimiter=delimiter, skipinitialspace=True)
         rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
     except (UnicodeDecodeError, csv.Error):
+        # It is no table at all, and is refused below as one without columns.
         rows = [(1, [])]
     header = [name.lower() for name in rows[0][1]] if rows else COLUMNS
     if missing := [name for name in COLUMNS if name not in header]:

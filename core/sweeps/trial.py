@@ -1,26 +1,13 @@
 """One trial: the very run that the Factorize workspace makes from the same settings and seed."""
 
-from typing import NamedTuple, get_args
-
 from ..engine.branch import Moment
-from ..engine.contract import Dice, Experiment
-from ..engine.readings import Verdict
+from ..engine.contract import Dice, Experiment, Source
 from ..systems.factorize import FAMILY
 from ..systems.factorize.diagnosis import Diagnosis
 from ..systems.factorize.state import FactorizeState
 from ..systems.factorize.system import Factorizer
 from .plan import Point
-
-VERDICTS: tuple[str, ...] = get_args(Verdict)
-SOLVED = VERDICTS.index("solved")
-
-
-class Result(NamedTuple):
-    verdict: int
-    """Its place in VERDICTS."""
-    iterations: int
-    right: int
-    """How many factors are right."""
+from .results import VERDICTS, Result
 
 
 def experiment_of(point: Point, seed: int) -> Experiment:
@@ -31,12 +18,19 @@ def experiment_of(point: Point, seed: int) -> Experiment:
 class Trial:
     """The search is given the problem alone. The truth only scores its answer afterwards."""
 
-    def __init__(self, point: Point, seed: int) -> None:
-        self.seed, self.source = seed, experiment_of(point, seed).source
+    def __init__(self, point: Point, seed: int, source: Source | None = None) -> None:
+        """Trials that differ only in their rule can share one `source`."""
+        self.point, self.seed = point, seed
+        self.source = source or experiment_of(point, seed).source
         self.system = Factorizer(point.settings, self.source.problem)
 
     def start(self) -> Moment:
         return Moment(0, self.system.start(Dice(self.seed, 0)))
+
+    def end(self) -> FactorizeState:
+        state = self.system.leap(self.start(), self.seed).state
+        assert isinstance(state, FactorizeState)
+        return state
 
     def result(self, state: FactorizeState) -> Result:
         outcome, (truth,) = Diagnosis(self.system, state).outcome(""), self.source.truth
@@ -46,6 +40,4 @@ class Trial:
 
 def run_trial(point: Point, seed: int) -> Result:
     trial = Trial(point, seed)
-    end = trial.system.leap(trial.start(), seed).state
-    assert isinstance(end, FactorizeState)
-    return trial.result(end)
+    return trial.result(trial.end())

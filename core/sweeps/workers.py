@@ -14,12 +14,14 @@ from ..arrays import Array
 from ..errors import InputError
 from ..systems.resonator.recipes import Recipe, register
 from .plan import Plan, Point
-from .statistics import WAITING
-from .trial import Result, run_trial
+from .results import VERDICT, WAITING, Result, count_done
+from .trial import run_trial
 
 # A parcel should take about half a second at most, so that progress shows and an interruption loses little.
 PARCEL_WORK, MOST_IN_A_PARCEL = 2e9, 25
-CONNECTION_TIMEOUT = 10
+# What one factor's update costs beside its N × D multiplications, in the same unit.
+UPDATE_WORK = 100_000
+SECONDS_TO_CONNECT = 10
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,9 @@ def parcels_of(plan: Plan, results: Array) -> list[Parcel]:
     """The trials that are still to do, the early ones of every point first."""
     parcels = []
     for place, point in enumerate(plan.points):
-        work = point.max_iterations * point.factors * (point.dimension * point.size + 100_000)
+        work = point.max_iterations * point.factors * (point.dimension * point.size + UPDATE_WORK)
         size = min(math.ceil(PARCEL_WORK / work), MOST_IN_A_PARCEL)
-        waiting = np.flatnonzero(results[:, place, 0] == WAITING).tolist()
+        waiting = np.flatnonzero(results[:, place, VERDICT] == WAITING).tolist()
         for first in range(0, len(waiting), size):
             trials = tuple(waiting[first : first + size])
             parcels.append(
@@ -63,16 +65,15 @@ def fill(
     plan: Plan, results: Array, workers: int | None = None, scheduler: str | None = None
 ) -> Generator[float, None, None]:
     """Run the waiting trials into `results`, and yield the share that is done. By default on all cores."""
-    parcels = parcels_of(plan, results)
-    done = plan.total - sum(len(parcel.trials) for parcel in parcels)
-    if parcels:
-        with closing(
-            _on_cluster(parcels, scheduler) if scheduler else _on_cores(parcels, workers)
-        ) as deliveries:
-            for place, trials, found in deliveries:
-                results[trials, place] = found
-                done += len(trials)
-                yield done / plan.total
+    parcels, done = parcels_of(plan, results), count_done(results)
+    if not parcels:
+        return
+    deliveries = _on_cluster(parcels, scheduler) if scheduler else _on_cores(parcels, workers)
+    with closing(deliveries):
+        for place, trials, found in deliveries:
+            results[trials, place] = found
+            done += len(trials)
+            yield done / plan.total
 
 
 def _on_cores(parcels: Iterable[Parcel], workers: int | None) -> Generator[Delivery, None, None]:
@@ -91,7 +92,7 @@ def _on_cluster(parcels: list[Parcel], address: str) -> Generator[Delivery, None
     except ImportError:
         raise InputError('--scheduler needs Dask: pip install "phasorscope[cluster]"') from None
     try:
-        client = Client(address, timeout=CONNECTION_TIMEOUT, set_as_default=False)
+        client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"--scheduler {address}: cannot reach a Dask scheduler there: {error}") from None
     with client:

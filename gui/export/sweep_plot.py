@@ -6,14 +6,18 @@ from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QPainter
 
 from ...core.engine.run import Run
+from ...core.systems.capacity.readings import Findings
 from .. import theme
-from ..panels.capacity.base import AccuracyPanel, IterationsPanel, SweepPanel
+from ..panels.capacity.accuracy import AccuracyPanel
+from ..panels.capacity.base import ALL, SweepPanel
+from ..panels.capacity.iterations import IterationsPanel
 from ..panels.capacity.operational import CapacityPanel
 from ..pen import Pen
 from ..shot import Shot
 from .figures import Figure
 
 WIDTH, HEIGHT, TITLE = 440, 330, 30
+# More groups than this would make too wide a page, and share one column.
 MOST_GROUPS = 7
 
 
@@ -21,9 +25,9 @@ def save_plot(run: Run, path: Path, theme_name: str) -> None:
     """A column for each group of series, such as each N, with its accuracy above its iterations."""
     theme.apply(theme_name)
     shot = Shot.of(run)
-    groups = [group for option in AccuracyPanel().options(shot) for group in option.choices]
-    # The last choice shows all groups in one panel.
-    groups = groups[-1:] if len(groups) > MOST_GROUPS + 1 else groups[:-1] or [""]
+    groups = shot.frame[Findings].plan.groups
+    if len(groups) > MOST_GROUPS:
+        groups = (ALL,)
     cells: list[tuple[SweepPanel, QRectF]] = []
     for column, group in enumerate(groups):
         for row, panel in enumerate((AccuracyPanel(), IterationsPanel())):

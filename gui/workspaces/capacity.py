@@ -1,71 +1,12 @@
-from functools import partial
-
-from PyQt6.QtWidgets import QWidget
-
-from ...core.systems.capacity.readings import Findings
-from ...core.systems.capacity.settings import CapacitySettings
-from ...core.systems.resonator.recipes import recipes
 from ..layout import column, row
-from ..panels.capacity.base import AccuracyPanel, IterationsPanel
+from ..panels.capacity.accuracy import AccuracyPanel
+from ..panels.capacity.descent import DescentPanel
+from ..panels.capacity.iterations import IterationsPanel
 from ..panels.capacity.operational import CapacityPanel
-from ..panels.capacity.race import DescentPanel, RacePanel
+from ..panels.capacity.race import RacePanel
+from ..panels.capacity.study_bar import StudyBar
 from ..panels.capacity.trials import TrialsPanel
-from ..session import Session
-from ..widgets import Choice, across, button, label, menu_entry, popup_menu
 from . import Workspace
-
-ONE_POINT = {"study": "sweep", "dimension": "512", "factors": "3", "input_noise": "0", "correlation": "0"}
-RACE = "Race on one problem"
-# For each choice, the axis that it stands for, and values along which the rules differ.
-STUDIES = {
-    "Sweep the size D": ("size", {"size": "auto"}),
-    "Sweep the dimension N": ("dimension", {"size": "24", "dimension": "32..2048:7"}),
-    "Sweep the factors F": ("factors", {"size": "8", "factors": "2..7"}),
-    "Sweep the noise": ("input_noise", {"size": "20", "input_noise": "0..3:7"}),
-    "Sweep the correlation": ("correlation", {"size": "50", "correlation": "0..0.3:7"}),
-    RACE: ("", {"size": "auto", "study": "race"}),
-}
-
-
-class StudyBar(QWidget):
-    """The two choices that matter most. The settings form has the rest."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-        self.study = Choice("Study", STUDIES)
-        self.study.setMinimumWidth(200)
-        self.study.textActivated.connect(lambda name: session.change(ONE_POINT | STUDIES[name][1]))
-        self.rules = button("Rules…", self._offer_rules, "Choose the rules to compare")
-        self.summary = label(role="muted")
-        self.summary.setMinimumWidth(1)
-        self.setLayout(across(self.study, self.rules, (self.summary, 1), spacing=10))
-        session.restructured.connect(self._refresh)
-        self._refresh()
-
-    @property
-    def _settings(self) -> CapacitySettings:
-        settings = self._session.run.settings
-        assert isinstance(settings, CapacitySettings)
-        return settings
-
-    def _refresh(self) -> None:
-        frame, settings = self._session.run.frame, self._settings
-        axis = frame[Findings].plan.axis if Findings in frame else ""
-        self.study.setCurrentText(next(name for name, (along, _) in STUDIES.items() if along == axis))
-        budget = "M / 1000" if settings.budget == "kent" else f"{settings.max_iterations:,}"
-        parts = [f"{settings.vectors} vectors", f"N = {settings.dimension}", f"F = {settings.factors}"]
-        parts += [f"D = {settings.size}"] * (settings.size != "auto") + [f"up to {budget} iterations"]
-        parts += [f"{settings.trials:,} trials a point"] * bool(axis)
-        self.summary.setText("  ·  ".join(part.replace(",", ", ") if "=" in part else part for part in parts))
-
-    def _offer_rules(self) -> None:
-        menu, chosen = popup_menu(self.rules), self._settings.rule_list
-        for rule in dict.fromkeys([*recipes(), *chosen]):
-            toggled = [other for other in chosen if other != rule] if rule in chosen else [*chosen, rule]
-            menu_entry(menu, rule, partial(self._session.change, {"rules": toggled}), rule in chosen)
-        menu.popup(self.rules.mapToGlobal(self.rules.rect().bottomLeft()))
-
 
 WORKSPACE = Workspace(
     "capacity",
@@ -78,6 +19,7 @@ WORKSPACE = Workspace(
         RacePanel(),
         DescentPanel(),
     ],
+    # The panels of a sweep and those of a race step aside for each other.
     layout=column(
         (54, row((58, "accuracy"), (42, "capacity"), (55, "race"), (45, "descent"))),
         (46, row((58, "trials"), (42, "iterations"))),

@@ -20,7 +20,7 @@ from ..core.files.inputs import open_preset
 from ..core.files.presets import Preset, presets
 from ..core.sweeps import table, workers
 from ..core.sweeps.plan import Plan
-from ..core.sweeps.statistics import WAITING
+from ..core.sweeps.results import count_done, no_results
 from ..core.systems.capacity.sweep import Sweep
 from ..core.systems.resonator.recipes import load_rules
 from .options import Changes, Seed, Theme, changes_from, check_output
@@ -28,8 +28,9 @@ from .options import Changes, Seed, Theme, changes_from, check_output
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 # The table is rewritten this often at most, and for at most a twentieth of the time.
 SAVE_EVERY, SAVING_SHARE = 1.0, 0.05
+# Seconds between two lines of progress, where there is no terminal to show a bar.
 REPORT_EVERY = 10.0
-INTERRUPTED = 130
+INTERRUPTED = 128 + signal.SIGINT
 
 
 def _list(*names: str, help: str) -> Any:
@@ -95,21 +96,9 @@ def command(
         raise InputError("A race is no sweep. Watch it with `phasorscope race`.")
 
     plan = sweep.plan
-    results = table.read_table(output, plan) if output.exists() and not overwrite else table.no_results(plan)
-    if done := _done(results):
-        print(f"Resuming: {done:,} of {plan.total:,} trials are in {output}.", file=sys.stderr)
-    # A batch system ends a job with SIGTERM, which should lose as little as Ctrl+C does.
-    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        terminal.follow(_saving(output, plan, results, count, scheduler), f"Sweeping {plan.total:,} trials")
-    except KeyboardInterrupt:
-        print(
-            f"Interrupted with {_done(results):,} of {plan.total:,} trials saved. Run it again to go on.",
-            file=sys.stderr,
-        )
-        raise typer.Exit(INTERRUPTED) from None
-    finally:
-        signal.signal(signal.SIGTERM, earlier)
+    resuming = output.exists() and not overwrite
+    results = table.read_table(output, plan) if resuming else no_results(plan.trials, len(plan.points))
+    _complete(output, plan, results, count, scheduler)
 
     run.cursor = Moment(0, sweep.holding(results))
     terminal.print_outcome(str(output), run.frame[Outcome])
@@ -125,28 +114,38 @@ def _preset(name: str | None) -> Preset:
     return sweeps[name] if name else Preset("sweep", "capacity", "Sweep", "")
 
 
-def _done(results: Array) -> int:
-    return int((results[..., 0] != WAITING).sum())
+def _complete(path: Path, plan: Plan, results: Array, count: int | None, scheduler: str | None) -> None:
+    """Run the waiting trials, or exit if the user interrupts them."""
+    if done := count_done(results):
+        print(f"Resuming: {done:,} of {plan.total:,} trials are in {path}.", file=sys.stderr)
+    # A batch system ends a job with SIGTERM, which should lose as little as Ctrl+C does.
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        terminal.follow(_saving(path, plan, results, count, scheduler), f"Sweeping {plan.total:,} trials")
+    except KeyboardInterrupt:
+        saved = f"{count_done(results):,} of {plan.total:,} trials saved"
+        print(f"Interrupted with {saved}. Run it again to go on.", file=sys.stderr)
+        raise typer.Exit(INTERRUPTED) from None
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
 
 
 def _saving(path: Path, plan: Plan, results: Array, count: int | None, scheduler: str | None) -> Job[None]:
     """Fill in the results, and keep the table up to date. It is not touched before there is a new result."""
-    saved, due, reported = _done(results), 0.0, time.monotonic()
+    saved, due, reported = count_done(results), 0.0, time.monotonic()
     try:
         with closing(workers.fill(plan, results, count, scheduler)) as shares:
             for share in shares:
                 if (now := time.monotonic()) > due:
                     table.write_table(path, plan, results)
-                    saved, due = (
-                        _done(results),
-                        now + max(SAVE_EVERY, (time.monotonic() - now) / SAVING_SHARE),
-                    )
+                    saved, writing = count_done(results), time.monotonic() - now
+                    due = now + max(SAVE_EVERY, writing / SAVING_SHARE)
                 if now > reported + REPORT_EVERY and not sys.stderr.isatty():
-                    print(f"{_done(results):,} of {plan.total:,} trials", file=sys.stderr)
+                    print(f"{count_done(results):,} of {plan.total:,} trials", file=sys.stderr)
                     reported = now
                 yield share
     finally:
-        if _done(results) > saved:
+        if count_done(results) > saved:
             table.write_table(path, plan, results)
 
 

@@ -14,6 +14,7 @@ class Study:
     """The settings say all about a study but its seed."""
 
     problem: int
+    """The seed."""
     truth: Truth = ()
     unused: tuple[str, ...] = ()
 

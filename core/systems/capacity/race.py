@@ -1,12 +1,11 @@
 """Several rules on one problem, an iteration at a time, over one energy landscape.
 
-The landscape is the slice through the start, the place where the first rule ends and the place where the last
-one does. To lay it out, and for nothing else, those two are run to their ends beforehand.
+To lay out that landscape, and for nothing else, the first and the last rule are run to their ends beforehand.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,25 +13,27 @@ import numpy as np
 from ...arrays import Array
 from ...engine.branch import Moment
 from ...engine.contract import Breakpoint, Dice, Event, Intervention, Profile, State
-from ...engine.displays import Axis, Landscape
 from ...engine.frame import Frame
 from ...engine.readings import Arrays, Outcome, Variables
-from ...errors import InputError
-from ...sweeps.plan import AXES, Point, budgeted, expected_size
-from ...sweeps.settings import AUTOMATIC, SweepSettings
+from ...errors import InputError, require_memory
+from ...sweeps.plan import Point, budgeted, expected_size, first_point
+from ...sweeps.results import ENDINGS
+from ...sweeps.settings import SweepSettings
 from ...sweeps.trial import Trial, experiment_of
-from ...vectors.algebra import TINY, bind, overlap, unit_rms
+from ..factorize.cycles import SPANS
 from ..factorize.diagnosis import Diagnosis
 from ..factorize.state import FactorizeState
 from ..resonator.energy import energy
-from ..resonator.network import one_hot
 from ..resonator.views import ENERGY
+from .course import Course
 from .readings import Runner, Standings
 
+# The theme has a color for each of eight rules.
 MOST_RULES, LONGEST = 8, 2000
 # Multiplications for the two runs that lay out the landscape: a few seconds.
 MOST_WORK = 5e10
-GRID = 25
+# The bytes that the program itself and a run's history take.
+WINDOW_AND_HISTORY = 2**29
 # The answer verifies well before the estimates reach the bottom of its well.
 SETTLING = 8
 # A wandering resonator's energy changes ten times as much as this from one iteration to the next.
@@ -48,6 +49,14 @@ class Lane:
     track: Array
     """(iterations + 1, 3): the energy, and the place on the landscape."""
 
+    @property
+    def energies(self) -> Array:
+        return self.track[:, 0]
+
+    @property
+    def places(self) -> Array:
+        return self.track[:, 1:]
+
 
 @dataclass(frozen=True, kw_only=True)
 class RaceState(State):
@@ -58,54 +67,27 @@ class Race:
     state_type = RaceState
 
     def __init__(self, settings: SweepSettings, seed: int) -> None:
-        self.points, self.seed = _points(settings), seed
-        self.trials = [Trial(point, seed) for point in self.points]
-        self.problem = self.trials[0].system.problem
-        ends = [self._end_of(trial) for trial in (self.trials[0], self.trials[-1])]
-        goal, trap = map(self._weights_at, ends)
-        self.titles = (
-            "to the answer" if ends[0].solved else "to the first's end",
-            "to its rival" if ends[1].solved else "to the trap" if ends[0].solved else "to the last's end",
-        )
-        if ends[1].solved:
-            runners_up = (
-                np.argsort(-np.abs(belief.activations))[:2][-1] for belief in ends[1].network.beliefs
-            )
-            trap = self._one_hot(runners_up)
-        self.corners = goal, trap
-        """Each with one factor's weights after another, at unit length."""
+        points = _points(settings)
+        source = experiment_of(points[0], seed).source
+        self.seed, self.budget = seed, points[0].max_iterations
+        self.trials = [Trial(point, seed, source) for point in points]
+        first, last = self.trials[0].end(), self.trials[-1].end()
+        self.course = Course(source.problem, first, last)
         self.profile = Profile(
             units=("iteration",),
             gauge=replace(ENERGY, title="lowest E"),
+            span=min(max(first.iteration, last.iteration) + SETTLING, self.budget),
             breakpoints=(
                 Breakpoint('"solved" in events', title="A rule solves it"),
                 Breakpoint('"stuck" in events', title="A rule is trapped"),
                 Breakpoint("iteration == 10", title="Iteration n…"),
             ),
-            watches=tuple(f"energies[{point.rule!r}]" for point in self.points[:2]),
+            watches=tuple(f"energies[{point.rule!r}]" for point in points[:2]),
         )
-        self.span = min(max(end.iteration for end in ends) + SETTLING, self.points[0].max_iterations)
-
-    def _end_of(self, trial: Trial) -> FactorizeState:
-        end = trial.system.leap(trial.start(), self.seed).state
-        assert isinstance(end, FactorizeState)
-        return end
-
-    def _weights_at(self, end: FactorizeState) -> list[Array]:
-        return (
-            self._one_hot(end.best)
-            if end.solved
-            else [_unit(belief.weights) for belief in end.network.beliefs]
-        )
-
-    def _one_hot(self, indices: Iterable[int]) -> list[Array]:
-        return [
-            one_hot(len(book), index) for book, index in zip(self.problem.codebooks, indices, strict=True)
-        ]
 
     def _has_finished(self, search: FactorizeState) -> bool:
         is_settled = search.concluded_at is not None and search.iteration >= search.concluded_at + SETTLING
-        return is_settled or search.diverged or search.iteration >= self.points[0].max_iterations
+        return is_settled or search.diverged or search.iteration >= self.budget
 
     def start(self, dice: Dice) -> RaceState:
         return RaceState(lanes=tuple(self._lane(trial.start(), np.empty((0, 3))) for trial in self.trials))
@@ -113,12 +95,13 @@ class Race:
     def step(self, state: RaceState, dice: Dice) -> RaceState:
         """Each rule takes the steps that it would take alone, and so has dice of its own."""
         lanes, events = [], []
-        for point, trial, lane in zip(self.points, self.trials, state.lanes, strict=True):
+        for trial, lane in zip(self.trials, state.lanes, strict=True):
             if not self._has_finished(lane.search):
                 with np.errstate(all="ignore"):
                     moment = Moment(*trial.system.iterate(lane.step, lane.search, self.seed))
                 lane = self._lane(moment, lane.track)
-                events += [Event(event.kind, f"{point.rule}: {event.text}") for event in lane.search.events]
+                rule = trial.point.rule
+                events += [Event(event.kind, f"{rule}: {event.text}") for event in lane.search.events]
             lanes.append(lane)
         done = all(self._has_finished(lane.search) for lane in lanes)
         return RaceState(iteration=state.iteration + 1, lanes=tuple(lanes), events=tuple(events), done=done)
@@ -127,69 +110,64 @@ class Race:
         step, search = moment
         assert isinstance(search, FactorizeState)
         with np.errstate(all="ignore"):
-            shares = [
-                [abs(np.vdot(corner, _unit(belief.weights))) for corner in corners]
-                for belief, *corners in zip(search.network.beliefs, *self.corners, strict=True)
-            ]
-            row = np.nan_to_num([energy(search.network), *np.mean(shares, axis=0)], posinf=0, neginf=0)
+            row = np.nan_to_num(
+                [energy(search.network), *self.course.place_of(search.network)], posinf=0, neginf=0
+            )
         return Lane(search, step, np.vstack([track, row], dtype=np.float32))
 
     def intervene(self, state: RaceState, intervention: Intervention | None, dice: Dice) -> RaceState:
         return state
 
     def record(self, state: RaceState) -> Mapping[str, Any]:
-        return {"energy": min(lane.track[-1, 0] for lane in state.lanes)}
+        return {"energy": min(lane.energies[-1] for lane in state.lanes)}
 
     def observe(self, state: RaceState) -> Frame:
-        rules = [point.rule for point in self.points]
-        lanes = dict(zip(rules, state.lanes, strict=True))
+        lanes = {trial.point.rule: lane for trial, lane in zip(self.trials, state.lanes, strict=True)}
         variables = {
-            "energies": lambda: {rule: float(lane.track[-1, 0]) for rule, lane in lanes.items()},
+            "energies": lambda: {rule: float(lane.energies[-1]) for rule, lane in lanes.items()},
             "solved": lambda: {rule: lane.search.solved for rule, lane in lanes.items()},
         }
-        arrays = {
-            f"energy of {rule}": partial(np.take, lane.track, 0, axis=1) for rule, lane in lanes.items()
-        }
-        return Frame(
+        arrays = {f"energy of {rule}": lane.energies.copy for rule, lane in lanes.items()}
+        frame: Frame = Frame(
             {
-                Standings: lambda: Standings(self._runners(state), lambda: self.landscape, self.span),
-                Outcome: lambda: self._outcome(state),
+                Standings: lambda: self._standings(state),
+                Outcome: lambda: self._outcome(state, frame[Standings].runners),
                 Variables: lambda: Variables(variables),
                 Arrays: lambda: Arrays(arrays),
             }
         )
+        return frame
 
-    def _runners(self, state: RaceState) -> tuple[Runner, ...]:
-        runners = []
-        for point, trial, lane in zip(self.points, self.trials, state.lanes, strict=True):
-            outcome = Diagnosis(trial.system, lane.search).outcome("")
-            status = {
-                "solved": f"solved at {outcome.iterations}",
-                "stuck": "trapped",
-                "cycle": "in a cycle",
-            }.get(outcome.verdict, "out of time" if self._has_finished(lane.search) else "searching")
-            if (
-                outcome.verdict == "searching"
-                and len(lane.track) > SETTLING
-                and np.ptp(lane.track[-SETTLING:, 0]) < STILL
-            ):
-                status = "stalled"
-            experiment = partial(experiment_of, point, self.seed)
-            runners.append(
-                Runner(point.rule, lane.track[:, 0], lane.track[:, 1:], status, outcome.verdict, experiment)
-            )
-        return tuple(runners)
+    def _standings(self, state: RaceState) -> Standings:
+        runners = tuple(map(self._runner, self.trials, state.lanes))
+        return Standings(runners, lambda: self.course.landscape)
 
-    def _outcome(self, state: RaceState) -> Outcome:
-        runners = self._runners(state)
+    def _runner(self, trial: Trial, lane: Lane) -> Runner:
+        outcome = Diagnosis(trial.system, lane.search).outcome("")
+        experiment = partial(experiment_of, trial.point, self.seed)
+        status = self._status(lane, outcome)
+        return Runner(trial.point.rule, lane.energies, lane.places, status, outcome.verdict, experiment)
+
+    def _status(self, lane: Lane, outcome: Outcome) -> str:
+        if outcome.verdict == "solved":
+            return f"solved at {outcome.iterations}"
+        if outcome.verdict == "searching":
+            if len(lane.energies) > SETTLING and np.ptp(lane.energies[-SETTLING:]) < STILL:
+                return "stalled"
+            if not self._has_finished(lane.search):
+                return "searching"
+        return ENDINGS[outcome.verdict]
+
+    def _outcome(self, state: RaceState, runners: tuple[Runner, ...]) -> Outcome:
         solved = [
             (lane.search.concluded_at or 0, runner.rule)
             for lane, runner in zip(state.lanes, runners, strict=True)
             if lane.search.solved
         ]
-        headline = f"Racing through {self.points[0].combinations:,} combinations"
+        headline = f"Racing through {self.trials[0].point.combinations:,} combinations"
         if solved:
-            headline = f"First to solve it: {min(solved)[1]}, at iteration {min(solved)[0]}"
+            iteration, rule = min(solved)
+            headline = f"First to solve it: {rule}, at iteration {iteration}"
         elif state.done:
             headline = "No rule solved it"
         return Outcome(
@@ -200,61 +178,31 @@ class Race:
             details={"rules": [{"rule": runner.rule, "verdict": runner.verdict} for runner in runners]},
         )
 
-    @cached_property
-    def landscape(self) -> Landscape:
-        """E at x̂ = (1 − α)(1 − β) · blank + α · first corner + β · second corner, for every factor alike."""
-        composite, books = unit_rms(self.problem.composite), self.problem.codebooks
-        bases = [
-            np.stack([unit_rms(book.sum(axis=0)), *(unit_rms(corner @ book) for corner in corners)])
-            for book, *corners in zip(books, *self.corners, strict=True)
-        ]
-        for corner in (1, 2):
-            # Signs and phases cancel between factors, so one factor is turned until the product faces b.
-            cosine = overlap(bind(basis[corner] for basis in bases), composite)
-            turn = cosine / abs(cosine) if cosine else 1
-            bases[-1][corner] *= turn if np.iscomplexobj(composite) else turn.real
-        steps, heights = np.linspace(0, 1, GRID, dtype=np.float32), np.empty((GRID, GRID))
-        for row, down in enumerate(steps):
-            weights = np.stack([(1 - steps) * (1 - down), steps, np.full(GRID, down)], axis=1)
-            estimates = [weights @ basis for basis in bases]
-            lengths = bind(np.sqrt(np.mean(np.abs(estimate) ** 2, axis=1)) for estimate in estimates)
-            heights[row] = -(bind(estimates) @ composite.conj()).real / np.maximum(
-                lengths * len(composite), TINY
-            )
-
-        def describe(u: float, v: float) -> str:
-            return f"On this slice, E = {heights[round(v * (GRID - 1)), round(u * (GRID - 1))]:.3f}"
-
-        ticks = ((0.0, "0"), (0.5, "½"), (1.0, "1"))
-        axes = Axis(self.titles[0], ticks), Axis(self.titles[1], ticks)
-        return Landscape(heights, *axes, np.zeros((1, 2)), float(heights[0, 0]), describe, True)
-
-
-def _unit(weights: Array) -> Array:
-    with np.errstate(all="ignore"):
-        return np.nan_to_num(weights / np.linalg.norm(weights), posinf=0, neginf=0)
-
 
 def _points(settings: SweepSettings) -> list[Point]:
-    is_automatic, rules = settings.size == AUTOMATIC, settings.rule_list
-    if not 2 <= len(rules) <= MOST_RULES:
+    """One for each rule, all on the same problem."""
+    if not 2 <= len(settings.rule_list) <= MOST_RULES:
         raise InputError(f"A race needs 2 to {MOST_RULES} rules, such as rules=classic,projected-gradient.")
-    first = {key: 2 if key == "size" and is_automatic else settings.values(key)[0] for key in AXES}
-    points = [
-        Point(rule, settings.vectors, **first, max_iterations=settings.max_iterations) for rule in rules
-    ]
-    if is_automatic:
+    points = [first_point(settings, rule) for rule in settings.rule_list]
+    if settings.has_automatic_sizes:
         resonators = [point for point in points if not point.settings.recipe.descends]
         size = max(2, round(EASE * min(map(expected_size, resonators or points))))
         points = [replace(point, size=size) for point in points]
     points = [budgeted(point, settings.budget) for point in points]
-    point = points[0]
-    if (
-        point.max_iterations > LONGEST
-        or point.max_iterations * point.factors * point.dimension * point.size > MOST_WORK
-    ):
+    _require_affordable(points[0], len(points))
+    return points
+
+
+def _require_affordable(point: Point, rules: int) -> None:
+    components = point.factors * point.dimension
+    if point.max_iterations > LONGEST or point.max_iterations * components * point.size > MOST_WORK:
         raise InputError(
             f"This race is too long to lay out: give it at most {LONGEST:,} iterations, and a smaller N or D if "
             "that is not enough."
         )
-    return points
+    # The codebooks, and as much again while they are made or weighed. Each rule's state holds its estimates and
+    # those of its landmarks, and the history keeps at least the first state and the latest.
+    vectors = 2 * (point.size + 1) + rules * (len(SPANS) + 2)
+    needed = (8 if point.vectors == "phasor" else 4) * components * vectors
+    what = f"A race of {rules} rules at N = {point.dimension:,} and D = {point.size:,}"
+    require_memory(needed + WINDOW_AND_HISTORY, what, "Lower one of them.")

@@ -2,12 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from ...arrays import Array
 from ...engine.contract import Experiment
 from ...engine.displays import Landscape
 from ...sweeps.plan import Plan
-from ...sweeps.statistics import Curve
+from ...sweeps.published import KENT
+from ...sweeps.statistics import Capacity, Curve
+
+
+@dataclass(frozen=True)
+class Trend:
+    """How one rule's capacity grows with N."""
+
+    rule: int
+    """Its place in the list."""
+    factors: int
+    is_published: bool
+    capacities: dict[int, Capacity]
+    """At each N."""
 
 
 @dataclass(frozen=True)
@@ -18,8 +32,29 @@ class Findings:
     rules: tuple[str, ...]
     level: float
     results: Array
-    """(trials begun, points, 3), with the fields of `Result` along the last axis."""
+    """(rounds begun, points, 3)"""
     curves: tuple[Curve, ...]
+
+    @property
+    def capacities(self) -> list[tuple[Curve, Capacity]]:
+        """Of the curves that have one by now."""
+        return [(curve, curve.capacity) for curve in self.curves if curve.capacity]
+
+    @cached_property
+    def trends(self) -> list[Trend]:
+        """Those that Kent et al. published for these rules, and then the measured ones."""
+        published: dict[object, Trend] = {}
+        measured: dict[object, Trend] = {}
+        for curve in self.curves:
+            point, rule = self.plan.first_of(curve.series), curve.series.rule
+            if sizes := KENT.get(point.rule, {}).get(point.factors):
+                held = {dimension: Capacity(float(size**point.factors)) for dimension, size in sizes.items()}
+                published[rule, point.factors] = Trend(rule, point.factors, True, held)
+            if curve.capacity:
+                all_but_dimension = rule, point.factors, point.input_noise, point.correlation
+                trend = measured.setdefault(all_but_dimension, Trend(rule, point.factors, False, {}))
+                trend.capacities[point.dimension] = curve.capacity
+        return [*published.values(), *measured.values()]
 
 
 @dataclass(frozen=True)
@@ -40,5 +75,7 @@ class Runner:
 class Standings:
     runners: tuple[Runner, ...]
     landscape: Callable[[], Landscape]
-    span: int
-    """How many iterations the race may take."""
+
+    @property
+    def rules(self) -> list[str]:
+        return [runner.rule for runner in self.runners]

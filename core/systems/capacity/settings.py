@@ -17,4 +17,4 @@ class StudyChoice(Settings):
 
 
 class CapacitySettings(SweepSettings, StudyChoice):
-    pass
+    """Two bases, so that the form shows the study first."""

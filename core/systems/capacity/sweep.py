@@ -5,7 +5,7 @@ Its iterations are trials. They go round the points, so that all curves fill in 
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,15 +15,16 @@ from ...engine.branch import Moment
 from ...engine.contract import Breakpoint, Dice, Event, Gauge, Intervention, Profile, State
 from ...engine.frame import Frame
 from ...engine.readings import Arrays, Outcome, Variables
-from ...sweeps.plan import plan_of
+from ...sweeps.plan import Point, plan_of
+from ...sweeps.results import ITERATIONS, RIGHT, SOLVED, VERDICT, no_results
 from ...sweeps.settings import SweepSettings
-from ...sweeps.statistics import WAITING, Curve, curves_of, rounded
-from ...sweeps.trial import SOLVED, Result, Trial
+from ...sweeps.statistics import curves_of, rounded
+from ...sweeps.trial import Trial
 from ..factorize.state import FactorizeState
 from .readings import Findings
 
 # Components of code vectors that one step may go through, about three milliseconds' worth. Each factor's
-# update also has a fixed cost, and the methods that form a D × D matrix cost more.
+# update also has a fixed cost, and descent's D × D matrix costs about as much as D / 8 more passes.
 STEP_WORK, UPDATE_WORK = 2e7, 200_000
 
 
@@ -67,19 +68,14 @@ class Sweep:
         """Go on with the present trial. It has a seed of its own, so `dice` is not needed."""
         trial, points = self._trial(state.iteration), self.plan.points
         place = state.iteration % len(points)
-        point = points[place]
-        work = (
-            point.dimension * point.size * (1 + point.size // 8 * point.settings.recipe.descends)
-            + UPDATE_WORK
-        )
         moment = Moment(state.search_step, state.search) if state.search else trial.start()
-        step, search = trial.system.leap(moment, trial.seed, max(1, STEP_WORK // (work * point.factors)))
+        step, search = trial.system.leap(moment, trial.seed, _iterations_a_step(trial.point))
         assert isinstance(search, FactorizeState)
         if not trial.system.has_ended(search):
             return evolve(state, search=search, search_step=step, closes="slice", events=())
 
         result, number = trial.result(search), state.iteration + 1
-        latest = state.rounds[-1].copy() if place else np.full((len(points), len(result)), WAITING, np.int32)
+        latest = state.rounds[-1].copy() if place else no_results(len(points))
         latest[place] = result
         ends_round = place + 1 == len(points)
         return SweepState(
@@ -93,7 +89,7 @@ class Sweep:
 
     def holding(self, results: Array) -> SweepState:
         """The last state, from (trials, points, 3) results that were computed elsewhere."""
-        solved = int(np.count_nonzero(results[..., 0] == SOLVED))
+        solved = int(np.count_nonzero(results[..., VERDICT] == SOLVED))
         return SweepState(
             iteration=self.plan.total, closes="round", done=True, rounds=tuple(results), solved=solved
         )
@@ -106,57 +102,51 @@ class Sweep:
         return {"failed": np.float32(1 - state.solved / state.iteration if state.iteration else 0)}
 
     def observe(self, state: SweepState) -> Frame:
-        plan = self.plan
-
-        @cache
-        def findings() -> Findings:
-            results = np.array(state.rounds or np.full((1, len(plan.points), len(Result._fields)), WAITING))
-            level = self.settings.level
-            return Findings(
-                plan, tuple(self.settings.rule_list), level, results, curves_of(plan, results, level)
-            )
-
         variables = {
-            "rounds": lambda: state.iteration // len(plan.points),
+            "rounds": lambda: state.iteration // len(self.plan.points),
             "closes": lambda: state.closes,
             "failures": lambda: state.iteration - state.solved,
             "capacity": lambda: {
-                c.series.label: c.capacity.combinations if c.capacity else 0.0 for c in findings().curves
+                curve.series.label: curve.capacity.combinations if curve.capacity else 0.0
+                for curve in frame[Findings].curves
             },
-            "lead": lambda: _lead([c for c in findings().curves if c.series.group == plan.series[-1].group]),
+            "lead": lambda: _lead(frame[Findings]),
         }
         arrays = {
-            "verdicts": lambda: findings().results[..., 0],
-            "iterations": lambda: findings().results[..., 1],
-            "factors right": lambda: findings().results[..., 2],
+            "verdicts": lambda: frame[Findings].results[..., VERDICT],
+            "iterations": lambda: frame[Findings].results[..., ITERATIONS],
+            "factors right": lambda: frame[Findings].results[..., RIGHT],
         }
-        return Frame(
+        frame: Frame = Frame(
             {
-                Findings: findings,
-                Outcome: lambda: self._outcome(state, findings()),
+                Findings: lambda: self._findings(state),
+                Outcome: lambda: self._outcome(state, frame[Findings]),
                 Variables: lambda: Variables(variables),
                 Arrays: lambda: Arrays(arrays),
             }
         )
+        return frame
+
+    def _findings(self, state: SweepState) -> Findings:
+        plan, level = self.plan, self.settings.level
+        results = np.array(state.rounds) if state.rounds else no_results(1, len(plan.points))
+        return Findings(plan, tuple(self.settings.rule_list), level, results, curves_of(plan, results, level))
 
     def _outcome(self, state: SweepState, findings: Findings) -> Outcome:
         plan = self.plan
         rows = [
             {
                 "series": curve.series.label,
-                "capacity": round(curve.capacity.combinations),
-                "size": round(
-                    curve.capacity.combinations ** (1 / plan.points[curve.series.points[0]].factors), 1
-                ),
-                "bound": curve.capacity.bound,
+                "capacity": round(capacity.combinations),
+                "size": round(capacity.size(plan.first_of(curve.series).factors), 1),
+                "bound": capacity.bound,
             }
-            for curve in findings.curves
-            if curve.capacity
+            for curve, capacity in findings.capacities
         ]
         headline = f"Sweeping: {state.iteration:,} of {plan.total:,} trials"
         if state.done:
             headline = self._conclusion(findings) or f"Swept {plan.total:,} trials: {state.solved:,} solved"
-        point = plan.points[(state.iteration - (state.search is None)) % len(plan.points)]
+        latest = state.iteration if state.search else state.iteration - 1
         return Outcome(
             "solved" if state.done else "searching",
             headline,
@@ -167,16 +157,16 @@ class Sweep:
                 f"With {plan.trials:,} trials a point, one failure moves the accuracy by {100 / plan.trials:.2g}%.",
             ),
             details={"trials": state.iteration, "solved": state.solved, "capacities": rows},
-            position=f"D = {point.size}" if state.closes == "slice" or state.iteration else "start",
+            position=f"D = {plan.points[latest % len(plan.points)].size}" if latest >= 0 else "start",
         )
 
     def _conclusion(self, findings: Findings) -> str:
         """Compares the rules where nothing else differs between them: in the last group, such as the largest N."""
-        group = self.plan.series[-1].group
+        group = self.plan.groups[-1]
         measured = [
-            (curve.capacity.combinations, findings.rules[curve.series.rule])
-            for curve in findings.curves
-            if curve.series.group == group and curve.capacity and curve.capacity.bound == "at"
+            (capacity.combinations, findings.rules[curve.series.rule])
+            for curve, capacity in findings.capacities
+            if curve.series.group == group and capacity.bound == "at"
         ]
         if len(measured) < 2:
             return ""
@@ -185,7 +175,14 @@ class Sweep:
         return f"At {where}, {strongest} holds {rounded(most / least)}× as much as {weakest}"
 
 
-def _lead(curves: list[Curve]) -> float:
-    """The greatest capacity over the least."""
-    capacities = [curve.capacity.combinations for curve in curves if curve.capacity]
-    return max(capacities) / min(capacities) if capacities else 1.0
+def _iterations_a_step(point: Point) -> float:
+    products = 1 + point.size // 8 if point.settings.recipe.descends else 1
+    work = point.factors * (products * point.dimension * point.size + UPDATE_WORK)
+    return max(1, STEP_WORK // work)
+
+
+def _lead(findings: Findings) -> float:
+    """The greatest capacity over the least, in the last group."""
+    group = findings.plan.groups[-1]
+    held = [capacity.combinations for curve, capacity in findings.capacities if curve.series.group == group]
+    return max(held) / min(held) if held else 1.0

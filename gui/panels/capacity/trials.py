@@ -6,18 +6,21 @@ import numpy as np
 from PyQt6.QtCore import QPointF, QRectF
 
 from ....core.arrays import Array
-from ....core.sweeps.plan import SYMBOLS
-from ....core.sweeps.statistics import WAITING, Curve
-from ....core.sweeps.trial import SOLVED, VERDICTS
+from ....core.sweeps.plan import SYMBOLS, Plan
+from ....core.sweeps.results import OUT_OF_TIME, SOLVED, VERDICT, VERDICTS, WAITING, failed
+from ....core.sweeps.statistics import Curve
 from ....core.systems.capacity.readings import Findings
 from ...pen import Color, Pen, text_width
 from ...shot import Shot
 from ...theme import tint
-from .base import SweepPanel, rule_color
+from .base import Cell, SweepPanel
 
-SEARCHING = VERDICTS.index("searching")
 # Of more trials than fit at this height, the failures are shown first.
 LOWEST_CELL = 3
+# The gutter has room for one letter.
+LETTERS = SYMBOLS | {"input_noise": "σ", "correlation": "ρ"}
+GUTTER = 32
+HINT = "Click a trial to open it"
 
 
 @dataclass(frozen=True)
@@ -32,24 +35,64 @@ class Block:
     verdicts: Array
 
     @property
-    def cell(self) -> tuple[float, float]:
-        return self.area.width() / len(self.curve.places), self.area.height() / self.rows
+    def cell_width(self) -> float:
+        return self.area.width() / len(self.curve.places)
+
+    @property
+    def cell_height(self) -> float:
+        return self.area.height() / self.rows
+
+    def cell_at(self, point: QPointF) -> Cell | None:
+        column = int((point.x() - self.area.left()) // self.cell_width)
+        row = int((point.y() - self.area.top()) // self.cell_height)
+        is_inside = 0 <= row < len(self.trials) and 0 <= column < len(self.curve.places)
+        if not is_inside or self.verdicts[row, column] == WAITING:
+            return None
+        return Cell(int(self.trials[row, column]), self.curve.series.points[column])
+
+    def paint(self, pen: Pen, color: str) -> None:
+        failures = failed(self.verdicts)
+        self.paint_cells(pen, self.verdicts == SOLVED, tint(color, 0.9))
+        self.paint_cells(pen, failures, pen.theme.faint)
+        rows, columns = np.nonzero(failures & (self.verdicts != OUT_OF_TIME))
+        xs = self.area.left() + (columns + 0.5) * self.cell_width - 0.5
+        ys = self.area.top() + (rows + 0.5) * self.cell_height - 0.5
+        pen.dots(xs, ys, min(2.2, 0.3 * min(self.cell_width, self.cell_height)), pen.theme.panel)
+
+    def paint_cells(self, pen: Pen, which: Array, color: Color) -> None:
+        """On whole pixels, with a gap between cells that are large enough for one."""
+        lefts = np.rint(self.area.left() + self.cell_width * np.arange(which.shape[1] + 1))
+        tops = np.rint(self.area.top() + self.cell_height * np.arange(which.shape[0] + 1))
+        widths, heights = np.diff(lefts) - (self.cell_width > 3), np.diff(tops) - (self.cell_height > 4)
+        rows, columns = np.nonzero(which)
+        pen.boxes(lefts[columns], tops[rows], widths[columns], heights[rows], color)
+
+    def paint_values(self, pen: Pen, plan: Plan) -> None:
+        """Under as many of the columns as have room."""
+        values = [f"{getattr(plan.points[place], plan.axis):g}" for place in self.curve.series.points]
+        stride = int((max(map(text_width, values)) + 5) / self.cell_width) + 1
+        if stride <= len(values):
+            for column in range(stride // 2, len(values), stride):
+                x = self.area.left() + (column + 0.5) * self.cell_width
+                pen.text(x, self.area.bottom() + 10, values[column], align="center")
 
 
 class TrialsPanel(SweepPanel):
     name, title = "trials", "Trials"
     help = "Each cell is one problem, with a column for each point of the sweep; click one to open that run."
+    smallest = (240, 130)
 
     def _blocks(self, shot: Shot) -> list[Block]:
-        findings, curves, room = shot.frame[Findings], self.curves(shot), self.area.adjusted(32, 24, -12, -42)
+        findings, curves = shot.frame[Findings], self.curves(shot)
+        room = self.area.adjusted(GUTTER, 24, -12, -42)
         rows = max(1, min(findings.plan.trials, int(room.height() / LOWEST_CELL)))
         gap = min(14, room.width() / len(curves) / 8)
         column = (room.width() - gap * (len(curves) - 1)) / sum(len(curve.places) for curve in curves)
         blocks, left = [], room.left()
         for curve in curves:
-            verdicts = findings.results[:, list(curve.series.points), 0]
-            # A stable sort by nothing keeps the trials in order.
-            later = np.isin(verdicts, (SOLVED, WAITING)) & (len(verdicts) > rows)
+            verdicts = findings.results[:, list(curve.series.points), VERDICT]
+            # While all trials fit, none is put later, and the stable sort keeps their order.
+            later = ~failed(verdicts) & (len(verdicts) > rows)
             trials = np.argsort(later, axis=0, kind="stable")[:rows]
             area = QRectF(left, room.top(), column * len(curve.places), room.height())
             blocks.append(Block(curve, area, rows, trials, np.take_along_axis(verdicts, trials, axis=0)))
@@ -61,102 +104,47 @@ class TrialsPanel(SweepPanel):
         crowded = len(findings.results) > blocks[0].rows
         key = findings.plan, self.group(shot), crowded
         self.backdrop(pen, key, lambda pen: self._paint_frame(pen, shot, blocks, crowded))
+        colors = self.colors(shot)
         for block in blocks:
-            failed = np.isin(block.verdicts, (SOLVED, WAITING), invert=True)
-            _paint_cells(
-                pen, block, block.verdicts == SOLVED, tint(rule_color(shot, block.curve.series.rule), 0.9)
-            )
-            _paint_cells(pen, block, failed, pen.theme.faint)
-            width, height = block.cell
-            rows, columns = np.nonzero(failed & (block.verdicts != SEARCHING))
-            xs, ys = (
-                block.area.left() + (columns + 0.5) * width - 0.5,
-                block.area.top() + (rows + 0.5) * height - 0.5,
-            )
-            pen.dots(xs, ys, min(2.2, 0.3 * min(width, height)), pen.theme.panel)
+            block.paint(pen, colors[block.curve.series.rule])
 
     def _paint_frame(self, pen: Pen, shot: Shot, blocks: list[Block], crowded: bool) -> None:
-        findings, bottom = shot.frame[Findings], blocks[0].area.bottom()
-        plan, is_alone = findings.plan, len({block.curve.series.group for block in blocks}) == 1
-        pen.upright_text(12, blocks[0].area.center().y(), "failures first" if crowded else "trials")
-        pen.text(
-            26,
-            bottom + 10,
-            {"input_noise": "σ", "correlation": "ρ"}.get(plan.axis, SYMBOLS[plan.axis]),
-            align="right",
-        )
+        findings, colors, first = shot.frame[Findings], self.colors(shot), blocks[0].area
+        pen.upright_text(12, first.center().y(), "failures first" if crowded else "trials")
+        pen.text(GUTTER - 6, first.bottom() + 10, LETTERS[findings.plan.axis], align="right")
+        is_alone = self.shows_one_group(shot)
         for block in blocks:
-            series, area = block.curve.series, block.area
+            series, x, room = block.curve.series, block.area.center().x(), block.area.width() + 8
             label = findings.rules[series.rule] if is_alone else series.label
-            pen.text(
-                area.center().x(),
-                11,
-                label,
-                rule_color(shot, series.rule),
-                align="center",
-                bold=True,
-                room=area.width() + 8,
-            )
-            _paint_cells(pen, block, np.ones((block.rows, len(series.points)), bool), pen.theme.raised)
-            values = [f"{getattr(plan.points[place], plan.axis):g}" for place in series.points]
-            stride = int((max(map(text_width, values)) + 5) / block.cell[0]) + 1
-            for column in range(stride // 2, len(values), stride) if stride <= len(values) else ():
-                pen.text(
-                    area.left() + (column + 0.5) * block.cell[0], bottom + 10, values[column], align="center"
-                )
-        x, y = 32.0, bottom + 29
-        for text, color in (
-            ("solved", rule_color(shot, 0)),
-            ("out of time", pen.theme.faint),
-            ("trapped", pen.theme.faint),
-        ):
+            pen.text(x, 11, label, colors[series.rule], align="center", bold=True, room=room)
+            block.paint_cells(pen, np.ones((block.rows, len(series.points)), bool), pen.theme.raised)
+            block.paint_values(pen, findings.plan)
+        self._paint_key(pen, first.bottom() + 29, colors[0])
+
+    def _paint_key(self, pen: Pen, y: float, solved: str) -> None:
+        x, gray = float(GUTTER), pen.theme.faint
+        for text, color in (("solved", solved), ("out of time", gray), ("trapped", gray)):
             pen.box(QRectF(x, y - 5, 10, 10), color)
             if text == "trapped":
                 pen.circle(x + 5, y, 2.2, pen.theme.panel)
             x += 26 + pen.text(x + 14, y, text)
-        if self.area.width() - x > text_width(hint := "Click a trial to open it") + 12:
-            pen.text(self.area.width() - 12, y, hint, pen.theme.accent, align="right")
+        if self.area.width() - x > text_width(HINT) + 12:
+            pen.text(self.area.width() - 12, y, HINT, pen.theme.accent, align="right")
 
-    def trial_at(self, point: QPointF, shot: Shot) -> tuple[int, int] | None:
-        for block in self._blocks(shot):
-            width, height = block.cell
-            column, row = (
-                int((point.x() - block.area.left()) // width),
-                int((point.y() - block.area.top()) // height),
-            )
-            if (
-                0 <= row < len(block.trials)
-                and 0 <= column < len(block.curve.places)
-                and block.verdicts[row, column] != WAITING
-            ):
-                return int(block.trials[row, column]), block.curve.series.points[column]
-        return None
+    def trial_at(self, point: QPointF, shot: Shot) -> Cell | None:
+        return next(filter(None, (block.cell_at(point) for block in self._blocks(shot))), None)
 
     def data(self, shot: Shot) -> dict[str, Array]:
-        findings = shot.frame[Findings]
-        trials, places = np.nonzero(findings.results[..., 0] != WAITING)
-        verdicts, iterations, right = findings.results[trials, places].T
+        plan, results = shot.frame[Findings].plan, shot.frame[Findings].results
+        trials, places = np.nonzero(results[..., VERDICT] != WAITING)
+        verdicts, iterations, right = results[trials, places].T
         return {
             **{
-                key: np.array([getattr(p, key) for p in findings.plan.points])[places]
+                key: np.array([getattr(point, key) for point in plan.points])[places]
                 for key in ("rule", *SYMBOLS)
             },
-            "seed": np.array([findings.plan.seed_of(trial) for trial in trials.tolist()], int),
+            "seed": np.array([plan.seed_of(trial) for trial in trials.tolist()], int),
             "verdict": np.array(VERDICTS)[verdicts],
             "iterations": iterations,
             "factors_right": right,
         }
-
-
-def _paint_cells(pen: Pen, block: Block, which: Array, color: Color) -> None:
-    width, height = block.cell
-    lefts = np.rint(block.area.left() + width * np.arange(which.shape[1] + 1))
-    tops = np.rint(block.area.top() + height * np.arange(which.shape[0] + 1))
-    rows, columns = np.nonzero(which)
-    pen.boxes(
-        lefts[columns],
-        tops[rows],
-        np.diff(lefts)[columns] - (width > 3),
-        np.diff(tops)[rows] - (height > 4),
-        color,
-    )

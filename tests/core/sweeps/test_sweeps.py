@@ -1,8 +1,8 @@
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.optimize import isotonic_regression
 from scipy.stats import binomtest
 
 from phasorscope.core.engine.jobs import complete
@@ -11,9 +11,10 @@ from phasorscope.core.engine.run import Run
 from phasorscope.core.errors import InputError
 from phasorscope.core.sweeps import table, workers
 from phasorscope.core.sweeps.plan import plan_of
+from phasorscope.core.sweeps.results import SOLVED, VERDICTS, WAITING, no_results
 from phasorscope.core.sweeps.settings import SweepSettings
-from phasorscope.core.sweeps.statistics import WAITING, curves_of, falling, operational_capacity, wilson
-from phasorscope.core.sweeps.trial import SOLVED, VERDICTS, experiment_of
+from phasorscope.core.sweeps.statistics import curves_of, operational_capacity, wilson
+from phasorscope.core.sweeps.trial import experiment_of
 from phasorscope.core.systems.capacity import sweep
 from phasorscope.core.systems.capacity.readings import Findings, Standings
 from tests.support import finished, started
@@ -34,7 +35,7 @@ def planned(seed=0, **changes):
 
 
 def computed(plan):
-    results = table.no_results(plan)
+    results = no_results(plan.trials, len(plan.points))
     complete(workers.fill(plan, results, 1))
     return results
 
@@ -50,7 +51,7 @@ def computed(plan):
     ],
 )
 def test_lists_and_ranges(key, text, values):
-    assert SweepSettings.parse({key: text}).values(key) == values
+    assert SweepSettings.parse({key: text}).lists()[key] == values
 
 
 @pytest.mark.parametrize(
@@ -94,14 +95,6 @@ def test_the_band_is_wilsons_interval():
         assert wilson(np.array(right / trials), np.array(trials)) == pytest.approx(expected, abs=1e-4)
 
 
-def test_the_falling_fit_is_isotonic_regression():
-    rng = np.random.default_rng(0)
-    for values, weights in zip(rng.random((20, 7)), rng.integers(1, 30, (20, 7)), strict=True):
-        assert np.allclose(
-            falling(values, weights), isotonic_regression(values, weights=weights, increasing=False).x
-        )
-
-
 def test_capacity_is_where_the_accuracy_crosses_the_level():
     def found(*accuracy):
         capacity = operational_capacity(np.array([10, 100, 10_000]), np.array(accuracy), np.ones(3), 0.99)
@@ -109,6 +102,8 @@ def test_capacity_is_where_the_accuracy_crosses_the_level():
 
     assert found(1, 1, 0.98) == (1000, "at")
     assert (found(1, 1, 1), found(0.9, 0.5, 0)) == ((10_000, "above"), (10, "below"))
+    # A dip and a recovery count as their mean.
+    assert found(0.98, 1, 0) == (100, "at")
 
 
 def test_the_median_counts_failures_as_slow_and_leaves_out_waiting_trials():
@@ -116,7 +111,7 @@ def test_the_median_counts_failures_as_slow_and_leaves_out_waiting_trials():
     first = [(SOLVED, 2, 3), (SOLVED, 9, 3), (failed, 200, 1), (WAITING,) * 3]
     second = [(SOLVED, 2, 3), (failed, 7, 0), (failed, 200, 0), (WAITING,) * 3]
     (curve,) = curves_of(plan, np.stack([first, second], axis=1), 0.99)
-    assert np.array_equal(curve.iterations[1], [9, np.nan], equal_nan=True)
+    assert np.array_equal(curve.median, [9, np.nan], equal_nan=True)
     assert np.allclose(curve.accuracy, [7 / 9, 1 / 3]) and curve.trials.tolist() == [3, 3]
 
 
@@ -135,7 +130,9 @@ def test_a_trial_is_the_same_in_the_window_the_workers_and_the_debugger(vectors,
 
 
 def test_the_race_shows_descent_stall_and_the_resonator_climb_and_win():
-    standings = finished("race").frame[Standings]
+    race = finished("race")
+    assert race.system.profile.span == race.cursor.state.iteration
+    standings = race.frame[Standings]
     resonator, descent = standings.runners
     assert resonator.verdict == "solved" and (np.diff(resonator.energies) > 0.01).any()
     assert descent.status in ("stalled", "trapped") and (np.diff(descent.energies) < 0.005).all()
@@ -148,11 +145,27 @@ def test_the_race_shows_descent_stall_and_the_resonator_climb_and_win():
 
 
 @pytest.mark.parametrize(
-    ("changes", "message"), [({"rules": "classic"}, "2 to 8 rules"), ({"max_iterations": 10**6}, "too long")]
+    ("changes", "message"),
+    [
+        ({"rules": "classic"}, "2 to 8 rules"),
+        ({"max_iterations": 10**6}, "too long"),
+        ({"rules": "classic,default,als,ista", "dimension": 10**6, "size": 30, "vectors": "phasor"}, "GB"),
+    ],
 )
 def test_a_race_has_limits(changes, message):
     with pytest.raises(InputError, match=message):
         started("race", **changes)
+
+
+def test_a_race_holds_its_codebooks_once_and_no_estimate_for_each_point_of_its_landscape():
+    dimension, size = 20_000, 10
+    started("race", dimension=64)
+    tracemalloc.start()
+    run = started("race", rules="classic,default,fatigue,stochastic", dimension=dimension, size=size)
+    run.frame[Standings].landscape()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 4 * (3 * size * dimension * np.float32().nbytes)
 
 
 def test_a_table_of_the_first_version_is_read_and_written_unchanged(tmp_path):

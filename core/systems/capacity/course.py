@@ -1,0 +1,103 @@
+"""The landscape that a race is run over: the slice through the start and two corners. For every factor alike,
+
+    x̂(α, β) = (1 − α)(1 − β) · blank + α · first corner + β · second corner
+
+where blank is the sum of the codebook. The corners are where the first rule ends and where the last one does.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ...arrays import Array
+from ...engine.displays import Axis, Landscape
+from ...vectors.algebra import TINY, bind, overlap, unit_rms
+from ..factorize.problem import Problem
+from ..factorize.state import FactorizeState
+from ..resonator.network import Network, one_hot
+
+GRID = 25
+
+
+class Course:
+    def __init__(self, problem: Problem, first: FactorizeState, last: FactorizeState) -> None:
+        """`first` and `last` are the states in which those rules end."""
+        self.problem = problem
+        goal = self._one_hot(first.best) if first.solved else _unit_weights(first.network)
+        if last.solved:
+            # The two corners must differ, so the second is then that of the runners-up.
+            ranks = (np.argsort(-np.abs(belief.activations)) for belief in last.network.beliefs)
+            trap, title = self._one_hot(rank[:2][-1] for rank in ranks), "to its rival"
+        else:
+            trap, title = _unit_weights(last.network), "to the trap" if first.solved else "to the last's end"
+        self._titles = "to the answer" if first.solved else "to the first's end", title
+        self._corners = [np.stack(pair) for pair in zip(goal, trap, strict=True)]
+        """For each factor, (2, D) weights at unit length."""
+
+    def place_of(self, network: Network) -> Array:
+        """(α, β): the share of the weights that lies on each corner, as a mean over the factors."""
+        factors = zip(self._corners, _unit_weights(network), strict=True)
+        return np.mean([np.abs(corners.conj() @ weights) for corners, weights in factors], axis=0)
+
+    @cached_property
+    def landscape(self) -> Landscape:
+        steps = np.linspace(0, 1, GRID)
+        across, down = (grid.ravel() for grid in np.meshgrid(steps, steps))
+        weights = np.stack([(1 - across) * (1 - down), across, down], axis=1)
+        heights = _energies(unit_rms(self.problem.composite), self._bases(), weights).reshape(GRID, GRID)
+
+        def describe(u: float, v: float) -> str:
+            return f"On this slice, E = {heights[round(v * (GRID - 1)), round(u * (GRID - 1))]:.3f}"
+
+        ticks = ((0.0, "0"), (0.5, "½"), (1.0, "1"))
+        axes = Axis(self._titles[0], ticks), Axis(self._titles[1], ticks)
+        return Landscape(heights, *axes, np.zeros((1, 2)), float(heights[0, 0]), describe, smooth=True)
+
+    def _bases(self) -> list[Array]:
+        """For each factor, (3, N): the blank and the two corners."""
+        composite = self.problem.composite
+        bases = [
+            np.stack([unit_rms(vector) for vector in (book.sum(axis=0), *(corners @ book))])
+            for book, corners in zip(self.problem.codebooks, self._corners, strict=True)
+        ]
+        for corner in (1, 2):
+            # Signs and phases cancel between factors, so one factor is turned until the product faces b.
+            cosine = overlap(bind(basis[corner] for basis in bases), composite)
+            turn = cosine / abs(cosine) if cosine else 1
+            bases[-1][corner] *= turn if np.iscomplexobj(composite) else turn.real
+        return bases
+
+    def _one_hot(self, indices: Iterable[int]) -> list[Array]:
+        books = self.problem.codebooks
+        return [one_hot(len(book), index) for book, index in zip(books, indices, strict=True)]
+
+
+def _unit_weights(network: Network) -> list[Array]:
+    """Each factor's weights at unit length, and zeros where they have overflowed or vanished."""
+    with np.errstate(all="ignore"):
+        scaled = [belief.weights / np.linalg.norm(belief.weights) for belief in network.beliefs]
+    return [np.nan_to_num(weights, posinf=0, neginf=0) for weights in scaled]
+
+
+def _energies(composite: Array, bases: Sequence[Array], weights: Array) -> Array:
+    """E = −Re⟨b, x̂ ⊙ ŷ ⊙ …⟩ / N for each row of the (points, 3) weights, with x̂ = weights · basis at unit length.
+
+    E is multilinear, so 3^F inner products give it everywhere, and no estimate is ever formed.
+    """
+    terms = _inner_products(composite.conj(), bases).reshape(1, -1)
+    for basis in bases:
+        gram = (basis.conj() @ basis.T).real / len(composite)
+        lengths = np.sqrt(np.maximum(np.vecdot(weights @ gram, weights), TINY))
+        terms = ((weights / lengths[:, None])[..., None] * terms.reshape(len(terms), 3, -1)).sum(axis=1)
+    return -terms.ravel() / len(composite)
+
+
+def _inner_products(vector: Array, bases: Sequence[Array]) -> Array:
+    """Re Σ vector ⊙ one row of each basis, for every choice of rows: (3, 3, …)."""
+    first, *others = bases
+    return (
+        np.stack([_inner_products(vector * row, others) for row in first])
+        if others
+        else (first @ vector).real
+    )
