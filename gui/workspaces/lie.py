@@ -8,10 +8,13 @@ from ...core.systems.lie.readings import Learned
 from ..dialogs import ask_where_to_save
 from ..layout import column, row
 from ..panels.base import Panel
-from ..panels.lie_bench import Bench
-from ..panels.lie_inference import InferencePanel
-from ..panels.lie_model import ErrorPanel, ShapesPanel, WavesPanel
-from ..panels.lie_operator import DialsPanel, TransformPanel
+from ..panels.lie.bench import Bench
+from ..panels.lie.dials import DialsPanel
+from ..panels.lie.error import ErrorPanel
+from ..panels.lie.inference import InferencePanel
+from ..panels.lie.shapes import ShapesPanel
+from ..panels.lie.transform import TransformPanel
+from ..panels.lie.waves import WavesPanel
 from ..session import Session
 from ..shot import Launch
 from ..widgets import across, button, label

@@ -5,33 +5,23 @@ import math
 import numpy as np
 from PyQt6.QtCore import QPointF, QRectF
 
-from ...core.arrays import Array
-from ...core.engine.ticks import number
-from ...core.systems.lie.coding import decibels
-from ...core.systems.lie.operator import wrapped
-from ...core.systems.lie.readings import Learned, Plain
-from .. import theme
-from ..pen import Pen, picture_of
-from ..shot import Request, Shot
-from ..theme import tint
-from .base import PADDING
-from .lie_bench import (
-    BASELINE,
-    POSE,
-    SHAPES,
-    Bench,
-    BenchPanel,
-    fitted,
-    in_a_row,
-    paint_chosen,
-    paint_ink,
-    paint_inks,
-    place_at,
-    redraw_all,
-)
+from ....core.arrays import Array
+from ....core.engine.ticks import number
+from ....core.systems.lie.coding import decibels
+from ....core.systems.lie.operator import wrapped
+from ....core.systems.lie.readings import Learned, Plain
+from ... import theme
+from ...pen import Pen, picture_of
+from ...shot import Request, Shot
+from ...theme import tint
+from ..base import PADDING
+from .bench import Bench, BenchPanel, redraw_all
+from .pictures import BASELINE, POSE, SHAPES, fitted, in_a_row, paint_chosen, paint_ink, paint_inks, place_at
 
 HEADING, FOOT, GAP, AXIS = 22, 20, 14, 20
 MOST_THUMBNAILS = 40
+# A shape that is drawn smaller than this under its bar is a speck.
+SMALLEST_LABEL = 10
 # The posterior would be a single dot, so its logarithm is drawn, down to where the match is this much worse.
 DEPTH = 0.5
 
@@ -80,27 +70,22 @@ class InferencePanel(BenchPanel):
     def _paint_still(self, pen: Pen, shot: Shot) -> None:
         (thumbnails, cells), learned = self._places(shot), shot.frame[Learned]
         inference = self.bench.inference(shot)
-        paint_inks(
-            pen, [fitted(place, learned.size) for place in thumbnails], learned.examples[: len(thumbnails)]
-        )
-        if self.bench.image(shot) < len(thumbnails):
-            paint_chosen(pen, thumbnails[self.bench.image(shot)], pen.theme.accent)
-        pictures = {
-            "image": ("image I", inference.image, "held out", pen.theme.text),
-            "rebuilt": ("T(s) Φ α", inference.rebuilt, f"{decibels(inference.error):.1f} dB", pen.theme.text),
-        }
+        places = [fitted(thumbnail, learned.size) for thumbnail in thumbnails]
+        paint_inks(pen, places, learned.examples[: len(places)])
+        if self.bench.image(shot) < len(places):
+            paint_chosen(pen, places[self.bench.image(shot)], pen.theme.accent)
+
+        def paint_cell(name: str, title: str, image: Array, note: str, color: str = pen.theme.text) -> None:
+            cell = cells[name]
+            _paint_title(pen, cell, title, color)
+            paint_ink(pen, fitted(cell, learned.size), image)
+            pen.text(cell.center().x(), cell.bottom() + 10, note, align="center")
+
+        paint_cell("image", "image I", inference.image, "held out")
+        paint_cell("rebuilt", "T(s) Φ α", inference.rebuilt, f"{decibels(inference.error):.1f} dB")
         if Plain in shot.frame:
             rebuilt, error = shot.frame[Plain].rebuild(inference.image)
-            pictures["plain"] = (
-                "plain coding",
-                rebuilt,
-                f"{decibels(error):.1f} dB",
-                pen.theme.factor(BASELINE),
-            )
-        for name, (title, image, note, color) in pictures.items():
-            _paint_title(pen, cells[name], title, color)
-            paint_ink(pen, fitted(cells[name], learned.size), image)
-            pen.text(cells[name].center().x(), cells[name].bottom() + 10, note, align="center")
+            paint_cell("plain", "plain", rebuilt, f"{decibels(error):.1f} dB", pen.theme.factor(BASELINE))
         self._paint_torus(pen, cells["torus"], inference.log_posterior / (DEPTH * learned.sharpness))
         self._paint_amounts(pen, cells["amounts"], inference.amounts, learned)
 
@@ -121,15 +106,16 @@ class InferencePanel(BenchPanel):
         color, slot = pen.theme.factor(SHAPES), area.width() / len(amounts)
         _paint_title(pen, area, "α", color)
         pen.box(area, pen.theme.window)
-        pen.text(area.left() + 4, area.top() + 8, "1")
         pen.line(area.left(), area.center().y(), area.right(), area.center().y(), tint(pen.theme.line, 0.7))
-        heights, lefts = (
-            np.maximum(amounts.clip(0, 1) * area.height(), 1),
-            area.left() + slot * np.arange(len(amounts)),
-        )
+        heights = np.maximum(amounts.clip(0, 1) * area.height(), 1)
+        lefts = area.left() + slot * np.arange(len(amounts))
         pen.boxes(lefts + 0.12 * slot, area.bottom() - heights, 0.76 * slot, heights, color)
+        pen.text(area.left() - 3, area.top() + 6, "1", align="right")
         labels = QRectF(area.left(), area.bottom() + 2, area.width(), FOOT - 3)
-        paint_inks(pen, in_a_row(labels, len(amounts), learned.size, 0), learned.templates)
+        if slot >= SMALLEST_LABEL:
+            paint_inks(pen, in_a_row(labels, len(amounts), learned.size, 0), learned.templates)
+        else:
+            pen.text(labels.center().x(), area.bottom() + 10, f"shape {amounts.argmax() + 1}", align="center")
 
     def press(self, point: QPointF, shot: Shot) -> Request | None:
         thumbnails, cells = self._places(shot)

@@ -1,100 +1,24 @@
-"""The learned operator at work: the blocks of R(s) as dials, and T(s) applied to a shape or a drawing."""
+"""The learned operator at work: T(s) applied to a shape, an unseen digit or a drawing."""
 
 from typing import NamedTuple
 
 import numpy as np
 from PyQt6.QtCore import QPointF, QRectF
 
-from ...core.arrays import Array
-from ...core.engine.ticks import number
-from ...core.systems.lie.images import drawn, unseen_digit
-from ...core.systems.lie.readings import Learned
-from .. import theme
-from ..pen import Pen
-from ..shot import Request, Shot
-from .base import PADDING, Option
-from .lie_bench import (
-    POSE,
-    SHAPES,
-    Bench,
-    BenchPanel,
-    fitted,
-    in_a_row,
-    paint_ink,
-    paint_inks,
-    place_at,
-    redraw_all,
-)
+from ....core.arrays import Array
+from ....core.systems.lie.images import drawn, unseen_digit
+from ....core.systems.lie.readings import Learned
+from ... import theme
+from ...pen import Pen
+from ...shot import Request, Shot
+from ..base import PADDING, Option
+from .bench import Bench, BenchPanel, redraw_all
+from .pictures import POSE, SHAPES, fitted, in_a_row, paint_ink, paint_inks, place_at
 
 STOPS = np.linspace(-1, 1, 7)
 HEADING, LINK, TRACK, GAP = 20, 40, 16, 14
-
-
-class DialsPanel(BenchPanel):
-    name, title = "dials", "Blocks of R(s)"
-    help = (
-        "Each 2×2 block of R(s) turns one pair of W's columns by the angle ω · s, which is binding with a phasor; "
-        "the farther a dial is from ω = 0, the faster it turns as s moves."
-    )
-    smallest = (160, 100)
-
-    def _lattice(self, shot: Shot) -> tuple[Array, Array, Array, float]:
-        """Which pairs are shown, their x and y, and the distance between neighbors."""
-        frequencies, room = shot.frame[Learned].model.frequencies, self.area.adjusted(32, 2, -PADDING, -46)
-        across = int(np.clip(room.width() / 76, 2, 6))
-        pitch = min(room.width() / (2 * across + 1), room.height() / 3)
-        rows = min(int(room.height() / pitch + 1e-6), 7)
-        first, second = frequencies.T
-        shown = np.flatnonzero((np.abs(first) <= across) & (second >= 0) & (second < rows))
-        ys = room.center().y() + ((rows - 1) / 2 - second[shown]) * pitch
-        return shown, room.center().x() + first[shown] * pitch, ys, pitch
-
-    def paint(self, pen: Pen, shot: Shot) -> None:
-        (shown, xs, ys, pitch), model, s = self._lattice(shot), shot.frame[Learned].model, self.bench.s(shot)
-        if not len(shown):
-            return
-        radius, frequencies = 0.43 * pitch, model.frequencies[shown]
-
-        def paint_faces(pen: Pen) -> None:
-            for x, y in zip(xs.tolist(), ys.tolist(), strict=True):
-                pen.circle(x, y, radius, pen.theme.window, pen.theme.line)
-            foot, edge = ys.max() + pitch / 2, xs.min() - pitch / 2
-            for x, first in set(zip(xs.tolist(), frequencies[:, 0].tolist(), strict=True)):
-                pen.text(x, foot + 7, number(first), align="center")
-            for y, second in set(zip(ys.tolist(), frequencies[:, 1].tolist(), strict=True)):
-                pen.text(edge - 6, y, number(second), align="center")
-            pen.text(float(xs[0]), foot + 19, "ω₁", align="center")
-            pen.upright_text(edge - 21, (ys.min() + ys.max()) / 2, "ω₂")
-
-        self.backdrop(pen, frequencies.tobytes(), paint_faces)
-        turns = model.turns(s)[shown]
-        tips = xs + 0.8 * radius * turns.real, ys - 0.8 * radius * turns.imag
-        pen.segments(np.stack([xs, ys, *tips], axis=1), pen.theme.text, 1.5)
-        pen.dots(*tips, max(0.22 * radius, 2), phases=np.angle(turns))
-        label = f"s = ({number(s[0], 2)}, {number(s[1], 2)})"
-        pen.text(
-            self.area.center().x(),
-            self.area.bottom() - 11,
-            label,
-            pen.theme.factor(POSE),
-            align="center",
-            bold=True,
-        )
-
-    def readout(self, point: QPointF, shot: Shot) -> str:
-        (shown, xs, ys, pitch), model = self._lattice(shot), shot.frame[Learned].model
-        for index in shown[np.hypot(xs - point.x(), ys - point.y()) < pitch / 2]:
-            turn, (first, second) = model.turns(self.bench.s(shot))[index], model.frequencies[index].tolist()
-            cosine, sine, minus = (number(value, 2) for value in (turn.real, turn.imag, -turn.imag))
-            return (
-                f"ω = ({number(first)}, {number(second)}): the block is [{cosine} {minus}; {sine} {cosine}]"
-            )
-        return ""
-
-    def data(self, shot: Shot) -> dict[str, Array]:
-        model = shot.frame[Learned].model
-        first, second = model.frequencies.T
-        return {"ω1": first, "ω2": second, "angle": np.angle(model.turns(self.bench.s(shot)))}
+# An s beyond the strip parks its knob a little past the end of the track.
+OVERSHOOT = 1.12
 
 
 class Places(NamedTuple):
@@ -115,7 +39,8 @@ class TransformPanel(BenchPanel):
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
         self._strokes: list[list[tuple[float, float]]] = []
-        self._held: int | str | None = None
+        self._is_drawing = False
+        self._held_strip: int | None = None
 
     def options(self, shot: Shot) -> tuple[Option, ...]:
         return (Option("subject", ("Shape", "Unseen digit", "Drawing")),)
@@ -124,11 +49,9 @@ class TransformPanel(BenchPanel):
         learned, choice = shot.frame[Learned], self.choice("subject", shot)
         if choice == "Shape":
             return learned.templates[self.bench.shape(shot)]
-        return (
-            drawn(self._strokes, learned.size)
-            if choice == "Drawing"
-            else unseen_digit(self.bench.shape(shot), learned.size)
-        )
+        if choice == "Drawing":
+            return drawn(self._strokes, learned.size)
+        return unseen_digit(self.bench.shape(shot), learned.size)
 
     def _places(self, shot: Shot) -> Places:
         """The two pictures above each other beside the strips or, in a wide panel, next to each other."""
@@ -161,7 +84,7 @@ class TransformPanel(BenchPanel):
         for motion, amount, strip in zip(
             learned.motions, learned.amounts_at(s).tolist(), places.strips, strict=True
         ):
-            x = strip.center().x() + min(max(amount, -1.12), 1.12) * _half_track(strip)
+            x = strip.center().x() + min(max(amount, -OVERSHOOT), OVERSHOOT) * _half_track(strip)
             pen.circle(x, strip.bottom() + TRACK / 2 + 1, 6, color, pen.theme.panel, 1.5)
             pen.text(strip.right(), strip.top() - 9, motion.label(amount), color, align="right", bold=True)
 
@@ -188,28 +111,26 @@ class TransformPanel(BenchPanel):
             pen.line(strip.left() + slot / 2, y, strip.right() - slot / 2, y, pen.theme.line, 3)
 
     def press(self, point: QPointF, shot: Shot) -> Request | None:
-        places = self._places(shot)
-        self._held = place_at(point, [strip.adjusted(0, 0, 0, TRACK + 2) for strip in places.strips])
-        if self.choice("subject", shot) == "Drawing":
-            pad = places.subject
-            if pad.contains(point):
-                self._held = "pen"
-                self._strokes.append([])
-            elif QRectF(pad.right() - 36, pad.top() - HEADING, 40, HEADING).contains(point):
-                self._strokes = []
+        pad, _, strips = self._places(shot)
+        has_pen = self.choice("subject", shot) == "Drawing"
+        self._held_strip = place_at(point, [strip.adjusted(0, 0, 0, TRACK + 2) for strip in strips])
+        self._is_drawing = has_pen and pad.contains(point)
+        clear_button = QRectF(pad.right() - 36, pad.top() - HEADING, 40, HEADING)
+        if self._is_drawing:
+            self._strokes.append([])
+        elif has_pen and clear_button.contains(point):
+            self._strokes = []
         return self.drag(point, shot)
 
     def drag(self, point: QPointF, shot: Shot) -> Request | None:
-        places, learned = self._places(shot), shot.frame[Learned]
-        if self._held == "pen":
-            offset = point - places.subject.topLeft()
-            self._strokes[-1].append(
-                (offset.x() / places.subject.width(), offset.y() / places.subject.height())
-            )
-        if not isinstance(self._held, int):
+        (pad, _, strips), learned = self._places(shot), shot.frame[Learned]
+        if self._is_drawing:
+            offset = point - pad.topLeft()
+            self._strokes[-1].append((offset.x() / pad.width(), offset.y() / pad.height()))
+        if self._held_strip is None:
             return None
-        strip, amounts = places.strips[self._held], learned.amounts_at(self.bench.s(shot))
-        amounts[self._held] = (point.x() - strip.center().x()) / _half_track(strip)
+        amounts = learned.amounts_at(self.bench.s(shot))
+        amounts[self._held_strip] = _amount_at(point, strips[self._held_strip])
         self.bench.set_s(learned.s_at(amounts.clip(-1, 1)), shot)
         return redraw_all(shot)
 
@@ -218,7 +139,7 @@ class TransformPanel(BenchPanel):
         if (index := place_at(point, strips)) is None:
             return ""
         motion = shot.frame[Learned].motions[index]
-        return f"{motion.name} {motion.label((point.x() - strips[index].center().x()) / _half_track(strips[index]))}"
+        return f"{motion.name} {motion.label(_amount_at(point, strips[index]))}"
 
     def data(self, shot: Shot) -> dict[str, Array]:
         subject, s = self._subject(shot), self.bench.s(shot)
@@ -228,3 +149,7 @@ class TransformPanel(BenchPanel):
 def _half_track(strip: QRectF) -> float:
     """From the middle picture's center to the last one's."""
     return strip.width() * (1 - 1 / len(STOPS)) / 2
+
+
+def _amount_at(point: QPointF, strip: QRectF) -> float:
+    return (point.x() - strip.center().x()) / _half_track(strip)

@@ -1,0 +1,1 @@
+"""The panels of Lie group sparse coding."""

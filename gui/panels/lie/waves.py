@@ -1,0 +1,89 @@
+"""The columns of W, in the pairs that R(s) turns into each other."""
+
+import math
+
+import numpy as np
+from PyQt6.QtCore import QPointF, QRectF
+
+from ....core.arrays import Array
+from ....core.engine.ticks import number
+from ....core.systems.lie.readings import Learned
+from ... import theme
+from ...pen import Pen, picture_of
+from ...shot import Shot
+from ..base import PADDING, Option, Panel
+from ..tiling import tiles
+from .pictures import OVEREXPOSURE, fitted, paint_frequency_axes, paint_grid, paint_vacant, place_at
+
+# As many pairs as stay legible, in a panel of less or more than this area.
+FEW_PAIRS, MANY_PAIRS, LARGE_AREA = 15, 30, 90_000
+
+
+class WavesPanel(Panel):
+    name, title = "waves", "Columns of W"
+    help = (
+        "The pairs of columns that R(s) turns into each other, slowest first; as phase, each pair is one picture "
+        "at the place of its frequency ω."
+    )
+    needs = (Learned,)
+
+    def options(self, shot: Shot) -> tuple[Option, ...]:
+        return (Option("as", ("Columns", "Phase")),)
+
+    def _places(self, shot: Shot) -> list[QRectF]:
+        """For each pair in turn. That of a pair which is not shown is null."""
+        learned, room = shot.frame[Learned], self.area.adjusted(PADDING, 2, -PADDING, -8)
+        (height, width), frequencies = learned.size, learned.model.frequencies.tolist()
+        if self.choice("as", shot) == "Columns":
+            count = MANY_PAIRS if room.width() * room.height() > LARGE_AREA else FEW_PAIRS
+            count = min(count, len(frequencies)) if learned.finished else count
+            return tiles(room, count, 2 * width / height, gap=6)
+        rows = 5 if room.width() > 560 else 4
+        columns = 2 * rows - 1
+        plot = fitted(room.adjusted(28, 0, 0, -24), (rows * height, columns * width))
+        across, down = plot.width() / columns, plot.height() / rows
+        origin = QRectF(plot.center().x() - across / 2, plot.bottom() - down, across - 2, down - 2)
+        return [
+            origin.translated(first * across, -second * down)
+            if abs(first) < rows and 0 <= second < rows
+            else QRectF()
+            for first, second in frequencies
+        ]
+
+    def paint(self, pen: Pen, shot: Shot) -> None:
+        choice = self.choice("as", shot)
+        paint = self._paint_columns if choice == "Columns" else self._paint_phases
+        self.backdrop(pen, (shot.frame[Learned], choice), lambda pen: paint(pen, shot))
+
+    def _paint_columns(self, pen: Pen, shot: Shot) -> None:
+        places = self._places(shot)
+        columns = shot.frame[Learned].columns[: len(places)]
+        pairs = np.concatenate([columns[:, 0], columns[:, 1]], axis=2)
+        signed = pairs * (OVEREXPOSURE / np.abs(pairs).max(axis=(1, 2), keepdims=True))
+        colors = theme.ramp(pen.theme.factor(0), pen.theme.window, pen.theme.factor(1))
+        paint_grid(pen, places, (signed + 1) / 2, colors)
+        seams = [(p.center().x(), p.top(), p.center().x(), p.bottom()) for p in places[: len(columns)]]
+        pen.segments(np.array(seams), pen.theme.panel)
+        paint_vacant(pen, places[len(columns) :])
+
+    def _paint_phases(self, pen: Pen, shot: Shot) -> None:
+        learned, places = shot.frame[Learned], self._places(shot)
+        shown = [pair for pair, place in enumerate(places) if not place.isNull()]
+        for pair in shown:
+            phases, strengths = learned.phase_picture(pair)
+            colors = theme.phases()[((phases / (2 * math.pi) + 0.5) * 255).astype(np.uint8)]
+            pixels = np.dstack([colors, (strengths * 255).astype(np.uint8)])
+            pen.box(places[pair], pen.theme.window)
+            pen.image(places[pair], picture_of(pixels), smooth=True)
+        paint_frequency_axes(pen, [places[pair] for pair in shown], learned.model.frequencies[shown])
+
+    def readout(self, point: QPointF, shot: Shot) -> str:
+        frequencies = shot.frame[Learned].model.frequencies
+        if (index := place_at(point, self._places(shot)[: len(frequencies)])) is None:
+            return ""
+        first, second = map(number, frequencies[index].tolist())
+        return f"pair {index + 1} of {len(frequencies)}: ω = ({first}, {second})"
+
+    def data(self, shot: Shot) -> dict[str, Array]:
+        model = shot.frame[Learned].model
+        return {"W": model.weights, "frequencies": model.frequencies}
