@@ -3,17 +3,18 @@
 import math
 import pickle
 import warnings
-import zipfile
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
+from ..arrays import Array
 from ..errors import InputError, require_memory
 from . import delimited
 from .contents import Contents, Entry, entries_of, natural
+from .numpy_files import headers
 
 TORCHHD_TENSORS = (
     "base.VSATensor", "map.MAPTensor", "bsc.BSCTensor", "fhrr.FHRRTensor", "hrr.HRRTensor",
@@ -23,18 +24,18 @@ TORCHHD_TENSORS = (
 COPIES = 4
 # While it is parsed, each cell of a text file is a string of its own.
 TEXT_BULK = 4
-SMALLER = "Save only the composite, the codebooks and a shorter history."
+ONE_ARRAY_SUFFIXES = (*delimited.SUFFIXES, ".npy")
 
 
 def read_contents(path: Path) -> Contents:
     """A file that holds a single array is read together with the files of its kind beside it."""
     if path.is_dir():
-        files = _files_in(path, (*delimited.SUFFIXES, ".npy"))
+        files = _files_in(path, ONE_ARRAY_SUFFIXES)
         if not files:
             raise InputError(f"{path}: the folder holds no .csv, .tsv, .txt, .dat or .npy files.")
         return Contents(str(path), _read_all(files))
     suffix, entries = path.suffix.lower(), _read_all([path])
-    if suffix in (*delimited.SUFFIXES, ".npy") and sum(entry.is_numeric for entry in entries) == 1:
+    if suffix in ONE_ARRAY_SUFFIXES and sum(entry.is_numeric for entry in entries) == 1:
         try:
             entries = _read_all(_files_in(path.parent, (suffix,)))
         except InputError as error:
@@ -58,7 +59,7 @@ def _read_all(files: list[Path]) -> tuple[Entry, ...]:
     for file in files:
         try:
             size += file.stat().st_size * (TEXT_BULK if file.suffix.lower() in delimited.SUFFIXES else 1)
-            require_memory(COPIES * size, "Reading it", SMALLER)
+            _require_room(size)
             entries += READERS[file.suffix.lower()](file)
         except InputError as error:
             raise InputError(f"{file}: {error}") from None
@@ -70,17 +71,23 @@ def _read_all(files: list[Path]) -> tuple[Entry, ...]:
     return _without_lone_header(entries) if is_text else tuple(entries)
 
 
+def _require_room(stored_bytes: float) -> None:
+    require_memory(
+        COPIES * stored_bytes, "Reading it", "Save only the composite, the codebooks and a shorter history."
+    )
+
+
 def _without_lone_header(entries: list[Entry]) -> tuple[Entry, ...]:
     """pandas heads a single column with "0", which only the length of the other tables gives away."""
     lengths = {length for entry in entries if entry.values.ndim > 1 for length in entry.values.shape}
+
+    def has_header(values: Array) -> bool:
+        return (
+            values.ndim == 1 and len(values) not in lengths and len(values) - 1 in lengths and values[0] == 0
+        )
+
     return tuple(
-        replace(entry, values=entry.values[1:])
-        if entry.values.ndim == 1
-        and len(entry.values) not in lengths
-        and len(entry.values) - 1 in lengths
-        and entry.values[0] == 0
-        else entry
-        for entry in entries
+        replace(entry, values=entry.values[1:]) if has_header(entry.values) else entry for entry in entries
     )
 
 
@@ -97,65 +104,38 @@ def _refusal(path: Path, what: str, loading: str = "np.load({}, allow_pickle=Tru
     )
 
 
-def _header(file: IO[bytes]) -> tuple[tuple[int, ...], np.dtype[Any]]:
-    npy = np.lib.format
-    shape, _, dtype = (
-        npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
-    )(file)
-    return shape, dtype
-
-
-def _stored_type(file: IO[bytes]) -> np.dtype[Any]:
-    """Of a .npy file, whose array must fit in memory."""
-    shape, dtype = _header(file)
-    require_memory(COPIES * math.prod(shape) * dtype.itemsize, "Reading it", SMALLER)
-    return dtype
-
-
 def holds_problem(path: Path) -> bool:
     """Whether the headers of an .npz file show a problem, although a history or stack may look like images."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            headers = {
-                name[:-4]: _header(archive.open(name)) for name in archive.namelist() if name.endswith(".npy")
-            }
+        arrays = headers(path)
     # What is wrong with the file is told when it is read.
     except Exception:
         return False
-    shapes = {name: [length for length in shape if length > 1] for name, (shape, _) in headers.items()}
-    for name, shape in shapes.items():
-        partners = [
-            len(other) for other in shapes.values() if len(shape) == 1 < len(other) and shape[0] in other
-        ]
-        is_telling = name in ("b", "s", "composite", "input") or headers[name][1].kind == "c"
-        if partners.count(2) >= 2 or (partners and is_telling) or (name == "history" and len(shape) == 3):
+    shapes = {name: [length for length in header.shape if length > 1] for name, header in arrays.items()}
+    if len(shapes.get("history", ())) == 3:
+        return True
+    for name in (name for name, shape in shapes.items() if len(shape) == 1):
+        partners = [other for other in shapes.values() if len(other) > 1 and shapes[name][0] in other]
+        is_telling = name in ("b", "s", "composite", "input") or arrays[name].dtype.kind == "c"
+        if sum(len(partner) == 2 for partner in partners) >= 2 or (partners and is_telling):
             return True
     return False
 
 
-def _read_npy(path: Path) -> Iterable[Entry]:
-    with path.open("rb") as file:
-        if file.peek(1)[:1] == pickle.PROTO:
-            raise _refusal(path, "this")
-        dtype = _stored_type(file)
-    if dtype.hasobject:
-        raise _refusal(path, "this")
-    array = np.load(path, allow_pickle=False)
-    return list(entries_of(array, "" if dtype.names else path.stem))
-
-
-def _read_npz(path: Path) -> Iterable[Entry]:
+def _read_numpy(path: Path) -> Iterable[Entry]:
     with path.open("rb") as file:
         if file.read(1) == pickle.PROTO:
             raise _refusal(path, "this")
-    with zipfile.ZipFile(path) as archive:
-        require_memory(COPIES * sum(member.file_size for member in archive.infolist()), "Reading it", SMALLER)
-        for member in archive.namelist():
-            with archive.open(member) as stored:
-                if member.endswith(".npy") and _stored_type(stored).hasobject:
-                    raise _refusal(path, f"'{member[:-4]}' in it")
-    with np.load(path, allow_pickle=False) as arrays:
-        return list(entries_of(dict(arrays)))
+    arrays = headers(path)
+    _require_room(sum(header.size * header.dtype.itemsize for header in arrays.values()))
+    for name, header in arrays.items():
+        if header.dtype.hasobject:
+            raise _refusal(path, f"'{name}' in it" if name else "this")
+    with path.open("rb") as file:
+        stored = np.load(file, allow_pickle=False)
+        if isinstance(stored, np.ndarray):
+            return list(entries_of(stored, "" if stored.dtype.names else path.stem))
+        return list(entries_of({name: stored[name] for name in arrays}))
 
 
 def _read_pickle(path: Path) -> Iterable[Entry]:
@@ -167,7 +147,7 @@ def _read_mat(path: Path) -> Iterable[Entry]:
     from scipy.io.matlab import matfile_version
 
     listed = pymatreader.whosmat(path)
-    require_memory(COPIES * 8 * sum(math.prod(shape) for _, shape, _ in listed), "Reading it", SMALLER)
+    _require_room(8 * sum(math.prod(shape) for _, shape, _ in listed))
     with warnings.catch_warnings(action="ignore"):
         variables = pymatreader.read_mat(path)
     entries = list(entries_of({name: value for name, value in variables.items() if name[0] not in "_#"}))
@@ -195,8 +175,8 @@ def _read_pt(path: Path) -> Iterable[Entry]:
 
 
 READERS: dict[str, Callable[[Path], Iterable[Entry]]] = {
-    ".npz": _read_npz,
-    ".npy": _read_npy,
+    ".npz": _read_numpy,
+    ".npy": _read_numpy,
     ".mat": _read_mat,
     ".pt": _read_pt,
     ".pth": _read_pt,

@@ -215,6 +215,14 @@ def test_headers_and_first_columns_are_labels(tmp_path):
     assert answer(tmp_path, "label") == ["ijklm"[truth[0]], f"light {truth[1]}", "abcdefg"[truth[2]]]
 
 
+def test_text_that_is_not_utf_8_is_read_rightly_or_refused(tmp_path):
+    (tmp_path / "b.csv").write_text("Größe\n0.5\n1.5\n", encoding="cp1252")
+    assert read_table(tmp_path / "b.csv")[0].values.tolist() == [0.5, 1.5]
+    (tmp_path / "b.csv").write_text("0.5\n1.5\n", encoding="utf-16")
+    with pytest.raises(InputError, match=r"b\.csv: it is not UTF-8"):
+        started(tmp_path)
+
+
 def test_columns_titled_real_and_imag(tmp_path):
     (tmp_path / "b.csv").write_text("real,imag\n0.5,1.5\n-1.5,0.25\n")
     assert read_table(tmp_path / "b.csv")[0].values.tolist() == [0.5 + 1.5j, -1.5 + 0.25j]
