@@ -13,6 +13,7 @@ from ..core.engine.jobs import Job
 from ..core.engine.readings import Outcome
 from ..core.engine.run import onward
 from ..core.errors import InputError
+from ..core.files.inputs import open_preset
 from ..core.files.presets import presets
 from ..core.systems.lie import FAMILY, model_file, source
 from ..core.systems.lie.readings import Learned
@@ -45,22 +46,7 @@ def command(
     """Learn shapes and their transformations from unlabeled images, and save a model that the window opens."""
     check_output(output, (model_file.SUFFIX,), images)
     trainer, seed = _trainer(images, changes, seed)
-    states = cast(Iterator[LieState], onward(trainer, seed))
-    state = next(states)
-
-    def until_restart() -> Job[None]:
-        nonlocal state
-        start = state.start
-        while state.tick is None and state.start == start:
-            state = next(states)
-            yield state.round / trainer.settings.rounds
-
-    while state.tick is None:
-        terminal.follow(until_restart(), f"Learning from {images}, start {state.start}")
-        for event in state.events if state.tick is None else ():
-            typer.echo(f"{images}: {event.text}; starting again.", err=True)
-
-    frame = trainer.observe(state)
+    frame = trainer.observe(_learned(trainer, seed, images))
     learned = frame[Learned]
     model_file.write_model(output, learned.model, learned.size, learned.examples if with_examples else None)
     outcome = frame[Outcome]
@@ -77,12 +63,30 @@ def command(
         print(f"Saved {output}. To explore it: phasorscope {output}")
 
 
+def _learned(trainer: Trainer, seed: int, name: str) -> LieState:
+    """The state in which learning ends. Each start gets a progress bar of its own."""
+    states = cast(Iterator[LieState], onward(trainer, seed))
+    state = next(states)
+
+    def one_start() -> Job[None]:
+        nonlocal state
+        start = state.start
+        while state.tick is None and state.start == start:
+            state = next(states)
+            yield state.round / trainer.settings.rounds
+
+    while True:
+        terminal.follow(one_start(), f"Learning from {name}, start {state.start}")
+        if state.tick is not None:
+            return state
+        typer.echo(f"{name}: {state.events[0].text}; starting again.", err=True)
+
+
 def _trainer(images: str, pairs: list[str] | None, seed: int | None) -> tuple[Trainer, int]:
     path, changes, preset = Path(images), changes_from(pairs, None), presets().get(images)
     if preset and preset.family == FAMILY.name and not path.exists():
-        settings = LieSettings.parse(preset.settings).changed(changes)
-        seed = preset.seed if seed is None else seed
-        return Trainer(settings, source.pose(settings, seed, None).problem), seed
+        run = open_preset(preset, changes, seed).run
+        return cast(Trainer, run.system), run.experiment.seed
     settings = LieSettings.parse(changes)
     material = source.read(path, settings, 0, None)
     if material.problem.model:

@@ -10,7 +10,9 @@ from .operator import Model, as_reals, best_poses, unit_rows
 
 # λ, for images of unit length: enough to silence chance matches, and too little to cost accuracy.
 SPARSITY = 0.01
+# Of coordinate descent. It starts near the answer, so a fixed few will do.
 SWEEPS = 12
+# The share of the baseline's running means that each step keeps. Its batches are large, so it can forget fast.
 MEMORY = 0.5
 
 
@@ -38,6 +40,7 @@ class Explained:
 
 
 def explain(model: Model, images: Array) -> Explained:
+    """For (n, D) images: the best s, and then α as the sparse code of R(−s) Wᵀy in the shapes WᵀΦ."""
     codes = model.analyze(images)
     poses = best_poses(model, codes)
     turns = model.turns(poses)
@@ -52,6 +55,7 @@ def errors(images: Array, rebuilt: Array) -> Array:
 
 def decibels(error: float) -> float:
     """Signal to noise, for a mean squared error on images of unit length."""
+    # Adding zero turns −0.0 into 0.0.
     return -10 * math.log10(max(error, 1e-6)) + 0.0
 
 

@@ -6,18 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.contract import Dice, Gauge, Intervention, Profile, State
+from ...engine.contract import Dice, Intervention, Profile, State
 from ...engine.frame import Frame
 from ...engine.readings import Arrays, Outcome, Variables, Verdict
 from .coding import decibels, errors, explain
 from .images import as_vectors
 from .learning import temper_at
 from .operator import Model
-from .readings import TOUR_ROUNDS, TOUR_TICKS, Learned, Tour
+from .readings import ERROR, TOUR_ROUNDS, TOUR_TICKS, Learned, Tour, variables_of
 from .settings import LieSettings
 from .source import Problem
 
-ERROR = Gauge("error", "error", 0.0, 1.0)
+# The search for s holds a whole grid for each image and shape, so few images are explained at a time.
+AT_ONCE = 16
 # The same tour as after learning, in rounds short enough to play by.
 TICKS = 5
 ROUNDS = TOUR_ROUNDS * TOUR_TICKS // TICKS
@@ -34,9 +35,8 @@ class Exhibit:
     def __init__(self, settings: LieSettings, problem: Problem, model: Model) -> None:
         self.settings, self.checked = settings, len(problem.images)
         vectors = as_vectors(problem.images) if self.checked else model.synthesize(model.shapes)
-        rebuilt = np.concatenate(
-            [explain(model, part).rebuilt for part in np.split(vectors, range(16, len(vectors), 16))]
-        )
+        parts = (vectors[at : at + AT_ONCE] for at in range(0, len(vectors), AT_ONCE))
+        rebuilt = np.concatenate([explain(model, part).rebuilt for part in parts])
         self.error = float(errors(vectors, rebuilt).mean())
         sharpness = temper_at(1, len(model.frequencies)).sharpness
         self.learned = Learned(model, vectors.reshape(-1, *problem.size), sharpness, finished=True)
@@ -61,13 +61,12 @@ class Exhibit:
         return {"error": np.float32(self.error)}
 
     def observe(self, state: TourState) -> Frame:
-        variables = {"error": lambda: self.error, "snr": lambda: decibels(self.error)}
         return Frame(
             {
                 Learned: lambda: self.learned,
                 Tour: lambda: Tour(state.tick),
                 Arrays: self.learned.arrays,
-                Variables: lambda: Variables(variables | self.learned.variables()),
+                Variables: lambda: Variables(variables_of(self.learned.model, self.error)),
                 Outcome: lambda: self._outcome(state),
             }
         )

@@ -5,20 +5,25 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image
 from scipy import ndimage
 
 from ...arrays import Array
 from ...files.digits import bundled_digits
+from ..memory.marks import Point, stroke
 from .operator import unit_rows
 
-MOST_SHIFT, MOST_TURN, LEAST_SCALE = 7, 75, 0.5
+# For each kind of data, the least and the most x, y, angle and scale.
+POSE_RANGES = {"shifts": ((-7, -7, 0, 1), (7, 7, 0, 1)), "turns": ((0, 0, -75, 0.5), (0, 0, 75, 1))}
+# They are all measured after every round.
 MOST_HELD_OUT = 256
 # Components beyond those that W can span, so that it has a choice.
 SPARE_COMPONENTS = 44
+# More images than this hardly change the components.
 COMPONENT_SAMPLE = 4000
 CLASSES = 10
-Stroke = Sequence[tuple[float, float]]
+# The width of a handwritten line, as a share of the image's.
+PEN_SHARE = 0.09
 
 
 def moved(image: Array, x: float = 0, y: float = 0, angle: float = 0, scale: float = 1) -> Array:
@@ -34,12 +39,7 @@ def generated(data: str, count: int, seed: int) -> tuple[Array, Array]:
     images, rng = bundled_digits()[0], np.random.default_rng(seed)
     # The last example of each class is kept for `unseen_digit`.
     digits = images[CLASSES * rng.integers(len(images) // CLASSES - 1, size=CLASSES) + np.arange(CLASSES)]
-    low, high = (
-        ((-MOST_SHIFT, -MOST_SHIFT, 0, 1), (MOST_SHIFT, MOST_SHIFT, 0, 1))
-        if data == "shifts"
-        else ((0, 0, -MOST_TURN, LEAST_SCALE), (0, 0, MOST_TURN, 1))
-    )
-    poses = rng.uniform(low, high, (count, 4)).tolist()
+    poses = rng.uniform(*POSE_RANGES[data], (count, 4)).tolist()
     return digits, np.array([moved(digits[rng.integers(CLASSES)], *pose) for pose in poses])
 
 
@@ -50,17 +50,13 @@ def unseen_digit(digit: int, size: tuple[int, int]) -> Array:
     return np.asarray(image.resize(size[::-1], Image.Resampling.BILINEAR), np.float32) / 255
 
 
-def drawn(strokes: Sequence[Stroke], size: tuple[int, int]) -> Array:
+def drawn(strokes: Sequence[Sequence[Point]], size: tuple[int, int]) -> Array:
     """Strokes on the unit square, with a pen like that of the handwritten digits."""
-    fine = 8
-    image = Image.new("L", (fine * size[1], fine * size[0]))
-    draw, width = ImageDraw.Draw(image), max(round(0.09 * min(image.size)), fine)
-    for stroke in strokes:
-        points = [(x * image.width, y * image.height) for x, y in stroke]
-        draw.line(points, fill=255, width=width)
-        for point in points:
-            draw.circle(point, width / 2, fill=255)
-    return np.asarray(image.reduce(fine), np.float32) / 255
+    image, pen = np.zeros(size, np.uint8), max(PEN_SHARE * min(size), 1)
+    for points in strokes:
+        pixels = [(x * size[1] - 0.5, y * size[0] - 0.5) for x, y in points]
+        image = np.maximum(image, stroke(size, pixels, pen))
+    return image / np.float32(255)
 
 
 def as_vectors(images: Array) -> Array:
@@ -79,6 +75,9 @@ class Dataset:
         """The held-out images, in pixels."""
         self.basis = _principal_subspace(vectors[held:], 2 * pairs + SPARE_COMPONENTS)
         """(pixels, D) with orthonormal columns."""
+        self.dimension = self.basis.shape[1]
+        self.pairs = min(pairs, self.dimension // 2)
+        """L, which small images limit."""
         self.held_out, self.training = self.examples @ self.basis, vectors[held:] @ self.basis
 
     def sample(self, count: int, rng: np.random.Generator) -> Array:

@@ -15,6 +15,7 @@ import numpy as np
 from ...arrays import Array
 from .operator import Model, as_pairs, as_reals, lowest_frequencies, matches, torus, unit_rows, waves
 
+# The share of the running means that one batch replaces.
 RATE = 0.3
 # A few slow waves under a strong prior find the group; the fast ones are added as harmonics of those.
 # Columns: share of the schedule, pairs in use, β, κ, side of the grid of s. Values between are geometric.
@@ -27,12 +28,16 @@ SCHEDULE = np.array(
         (1.00, 128, 120, 0.25, 30),
     ]
 )
+# Enough to tell the copies of the one shape apart, and too little to lose what it has found.
 SPLIT_NOISE = 0.1
 # A shape that is e^−12 times less likely than an image's best adds nothing to the means.
 NEGLIGIBLE = 12
 # Keeps columns that the data does not yet pull on where they are.
 INERTIA = 1e-5
-NEWCOMERS = 3
+# A review tries this many images, from the worst fitted eighth, as new shapes.
+NEWCOMERS, MISFIT_SHARE = 3, 1 / 8
+# A shape gives way if it is of less use than a newcomer, or than this share of the median use.
+LEAST_USE = 1 / 5
 # A review sees about 15 images of a shape, so its mean pose is followed only part of the way.
 CENTERING = 0.3
 
@@ -47,6 +52,7 @@ class Temper(NamedTuple):
 
 
 def temper_at(share: float, most_pairs: int) -> Temper:
+    """At this share of the schedule."""
     pairs, sharpness, prior, side = (
         math.exp(np.interp(share, SCHEDULE[:, 0], np.log(values))) for values in SCHEDULE.T[1:]
     )
@@ -98,7 +104,7 @@ def widened(learner: Learner, pairs: int, rng: np.random.Generator) -> Learner:
 def inferred(
     learner: Learner, images: Array, temper: Temper, share: float, rng: np.random.Generator
 ) -> Learner:
-    """The running means after images that are `share` of a batch."""
+    """The expectation step: the running means after (n, D) images that are `share` of a batch."""
     model, side = learner.model, temper.side
     # A grid that is shifted each time leaves no imprint on W.
     shift = rng.uniform(0, 2 * math.pi / side, 2).astype(np.float32)
@@ -125,6 +131,7 @@ def inferred(
 
 
 def updated(learner: Learner) -> Learner:
+    """The maximization step: W and the shapes from the running means."""
     model = learner.model
     weights = polar(learner.weight_means + INERTIA * model.weights)
     lengths = np.linalg.norm(learner.shape_means, axis=1, keepdims=True)
@@ -168,20 +175,25 @@ def reviewed(
     codes = model.analyze(images)
     scores = matches(codes, model.shapes, model.frequencies, side)
     peaks = scores.max(axis=2)
-    winners, (second, best) = peaks.argmax(axis=1), np.sort(peaks, axis=1)[:, -2:].T
+    winners = peaks.argmax(axis=1)
+    second, best = np.sort(peaks, axis=1)[:, -2:].T
     poses = torus(side)[scores[range(len(images)), winners].argmax(axis=1)]
     learner = _centered(learner, winners, poses)
     if not may_replace:
         return learner, None
 
-    misfits = np.argsort(best / np.maximum(np.linalg.norm(codes, axis=1), 1e-6))[: len(images) // 8]
+    misfits = np.argsort(best / np.maximum(np.linalg.norm(codes, axis=1), 1e-6))[
+        : int(MISFIT_SHARE * len(images))
+    ]
     chosen = rng.choice(misfits, NEWCOMERS)
     newcomers = unit_rows(codes[chosen] * model.turns(-poses[chosen]))
     gains = np.maximum(matches(codes, newcomers, model.frequencies, side).max(axis=2) - best[:, None], 0)
+    # That a newcomer fits the image that it was made from proves nothing.
     gains[chosen, range(NEWCOMERS)] = 0
-    gain, uses = gains.sum(axis=0), np.bincount(winners, best - second, len(model.shapes))
+    gain = gains.sum(axis=0)
+    uses = np.bincount(winners, best - second, len(model.shapes))
     weakest = int(uses.argmin())
-    if uses[weakest] >= max(np.median(uses) / 5, gain.max()):
+    if uses[weakest] >= max(LEAST_USE * np.median(uses), gain.max()):
         return learner, None
     return with_shape(learner, weakest, newcomers[gain.argmax()]), weakest
 

@@ -8,13 +8,16 @@ import numpy as np
 from ...arrays import Array
 from ...errors import InputError
 from ...files.atomic import replacing
+from ...files.numpy_files import headers
 from .images import MOST_HELD_OUT, as_vectors
+from .loading import load_array, reading
 from .operator import Model, as_pairs, unit_rows
-from .stacks import MOST_PIXELS, array_shapes, load_array, reading
+from .stacks import MOST_PIXELS
 
 SUFFIX = ".npz"
 VERSION = 1
 PARTS = ("W", "frequencies", "templates")
+# The search for s grows with the templates, the pairs and the square of the highest frequency.
 MOST_TEMPLATES, MOST_PAIRS, HIGHEST_FREQUENCY = 64, 512, 32
 # Loose enough for a model that was trained in half precision.
 ORTHONORMAL_WITHIN = 0.02
@@ -41,7 +44,7 @@ def write_model(path: Path, model: Model, size: tuple[int, int], examples: Array
 def read_model(path: Path) -> tuple[Model, Array]:
     """The model, and its (n, height, width) examples, of which there may be none."""
     with reading(path):
-        names = array_shapes(path)
+        names = headers(path)
         if "version" in names and (version := load_array(path, "version").max()) > VERSION:
             raise InputError(f"saved by a newer Phasorscope (model format {version}). Upgrade to open it.")
         if missing := [name for name in PARTS if name not in names]:
@@ -78,6 +81,7 @@ def _check(weights: Array, frequencies: Array, templates: Array) -> None:
         raise InputError(
             f"frequencies must be whole numbers from −{HIGHEST_FREQUENCY} to {HIGHEST_FREQUENCY}."
         )
+    # Clipped, so that the products of a damaged W cannot overflow.
     columns = weights.clip(-2, 2).astype(np.float64)
     if np.abs(columns.T @ columns - np.eye(columns.shape[1])).max() > ORTHONORMAL_WITHIN:
         raise InputError("the columns of W are not orthonormal.")

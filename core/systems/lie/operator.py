@@ -15,6 +15,7 @@ from ...vectors.algebra import TINY, phasors
 
 # At least three samples to the shortest wave, so that Newton's method starts on the right peak.
 SAMPLES_PER_WAVE = 3.2
+# Each step about doubles the correct digits.
 NEWTON_STEPS = 3
 
 

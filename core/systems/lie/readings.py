@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Array
+from ...engine.contract import Gauge
 from ...engine.readings import Arrays
-from .coding import explain, sparse_code
-from .motions import UNNAMED, Motion, amounts_of, motions_of, s_of
+from .coding import decibels, explain, sparse_code
+from .motions import UNNAMED, Motion, motions_of
 from .operator import Model, matches, unit_rows, wrapped
 
+ERROR = Gauge("error", "error", 0.0, 1.0)
 POSTERIOR_SIDE = 64
 TOUR_ROUNDS, TOUR_TICKS = 8, 30
 
@@ -54,17 +56,18 @@ class Learned:
     def phase_picture(self, pair: int) -> tuple[Array, Array]:
         """A pair as one complex picture: its phases, and its magnitudes from 0 to 1."""
         wave = self.columns[pair, 0] + 1j * self.columns[pair, 1]
-        return np.angle(wave), np.minimum(1.3 * np.abs(wave) / np.abs(wave).max(), 1)
+        return np.angle(wave), np.abs(wave) / np.abs(wave).max()
 
     @cached_property
     def motions(self) -> tuple[Motion, Motion]:
         return motions_of(self.model, self.size) if self.finished else UNNAMED
 
     def s_at(self, amounts: Array) -> Array:
-        return s_of(self.motions, amounts)
+        """The s that is so much of each of the two motions."""
+        return amounts @ np.array([motion.reach for motion in self.motions])
 
     def amounts_at(self, s: Array) -> Array:
-        return amounts_of(self.motions, s)
+        return np.linalg.solve(self.s_at(np.eye(2)).T, s)
 
     def transformed(self, image: Array, s: Array) -> Array:
         """T(s) applied to a (height, width) image, for s of shape (..., 2)."""
@@ -97,15 +100,21 @@ class Learned:
             }
         )
 
-    def variables(self) -> dict[str, Callable[[], Any]]:
-        return {"pairs": lambda: len(self.model.frequencies), "shapes": lambda: len(self.model.shapes)}
-
     def details(self) -> dict[str, Any]:
         return {
             "templates": len(self.model.shapes),
             "pairs": len(self.model.frequencies),
             "motions": ", ".join(motion.name for motion in self.motions),
         }
+
+
+def variables_of(model: Model, error: float) -> dict[str, Callable[[], Any]]:
+    return {
+        "error": lambda: error,
+        "snr": lambda: decibels(error),
+        "pairs": lambda: len(model.frequencies),
+        "shapes": lambda: len(model.shapes),
+    }
 
 
 @dataclass(frozen=True)

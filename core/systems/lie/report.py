@@ -1,35 +1,35 @@
 """The frames of a run that learns, and its verdict."""
 
-from typing import TYPE_CHECKING
-
 from ...engine.frame import Frame
 from ...engine.readings import Arrays, Outcome, Variables, Verdict
 from .coding import Baseline, decibels
+from .images import Dataset
 from .operator import Model
-from .readings import Learned, Plain, Progress, Tour
+from .readings import Learned, Plain, Progress, Tour, variables_of
+from .settings import LieSettings
+from .source import Problem
 from .state import LieState
 
-if TYPE_CHECKING:
-    from .system import Trainer
+# With fewer rounds, or fewer images for each shape, that is the likeliest cause of a failure.
+FEW_ROUNDS, FEW_IMAGES = 60, 100
 
 
 class Reporter:
-    def __init__(self, trainer: "Trainer") -> None:
-        self.trainer, self.settings, self.data = trainer, trainer.settings, trainer.data
+    def __init__(self, settings: LieSettings, problem: Problem, data: Dataset) -> None:
+        self.settings, self.problem, self.data = settings, problem, data
         # Most steps change neither, and panels keep their pictures for as long as a reading stays the same.
         self._learned: tuple[Model, Learned] | None = None
         self._plain: tuple[Baseline, Plain] | None = None
 
     def frame(self, state: LieState) -> Frame:
         span = state.iteration + max(self.settings.rounds - state.round, 0)
+        goal_as_error = 10 ** (-self.settings.goal / 10)
         return Frame(
             {
                 Learned: lambda: self.learned(state),
                 Plain: lambda: self._baseline(state.baseline),
                 Tour: lambda: Tour(state.tick or 0),
-                Progress: lambda: Progress(
-                    state.error, state.plain_error, 10 ** (-self.settings.goal / 10), span
-                ),
+                Progress: lambda: Progress(state.error, state.plain_error, goal_as_error, span),
                 Arrays: lambda: self.learned(state).arrays(),
                 Variables: lambda: self._variables(state),
                 Outcome: lambda: self._outcome(state),
@@ -40,26 +40,22 @@ class Reporter:
         model, finished = state.learner.model, state.tick is not None
         if not self._learned or self._learned[0] is not model or self._learned[1].finished != finished:
             in_pixels = Model(self.data.basis @ model.weights, model.frequencies, model.shapes)
-            examples = self.data.examples.reshape(-1, *self.trainer.problem.size)
-            sharpness = self.trainer.temper(state).sharpness
+            examples = self.data.examples.reshape(-1, *self.problem.size)
+            sharpness = state.temper(self.settings.rounds, self.data.pairs).sharpness
             self._learned = model, Learned(in_pixels, examples, sharpness, finished=finished)
         return self._learned[1]
 
     def _baseline(self, baseline: Baseline) -> Plain:
         if not self._plain or self._plain[0] is not baseline:
             atoms = baseline.atoms @ self.data.basis.T
-            self._plain = baseline, Plain(atoms.reshape(-1, *self.trainer.problem.size))
+            self._plain = baseline, Plain(atoms.reshape(-1, *self.problem.size))
         return self._plain[1]
 
     def _variables(self, state: LieState) -> Variables:
-        model = state.learner.model
         return Variables(
             {
-                "error": lambda: state.error,
-                "snr": lambda: decibels(state.error),
+                **variables_of(state.learner.model, state.error),
                 "plain_snr": lambda: decibels(state.plain_error),
-                "pairs": lambda: len(model.frequencies),
-                "shapes": lambda: len(model.shapes),
                 "start": lambda: state.start,
                 "learned": lambda: state.tick is not None,
             }
@@ -71,11 +67,13 @@ class Reporter:
         opening = {"searching": "Learning", "solved": "Learned", "partial": "Short of the goal"}[verdict]
         if state.tick is None and state.start > 1:
             opening += f", start {state.start}"
+        # The user may start again more often than the settings would.
+        most_starts = max(self.settings.starts, state.start)
         evidence = (
             f"{len(self.data.held_out)} held-out images are rebuilt at {snr:.1f} dB; the goal is {goal:g} dB.",
             f"Plain sparse coding with {self.settings.templates} atoms reaches {plain:.1f} dB.",
-            f"{len(self.data.training):,} images, start {state.start} of at most {self.settings.starts}.",
-            *self.trainer.problem.notes,
+            f"{len(self.data.training):,} images, start {state.start} of at most {most_starts}.",
+            *self.problem.notes,
         )
         details = {"snr": round(snr, 2), "baseline_snr": round(plain, 2), "starts": state.start}
         return Outcome(
@@ -89,9 +87,9 @@ class Reporter:
         )
 
     def _advice(self) -> str:
-        if self.settings.rounds < type(self.settings).model_fields["rounds"].default / 2:
+        if self.settings.rounds < FEW_ROUNDS:
             return "The schedule was too short for the waves to sort themselves out; try more rounds."
-        if len(self.data.training) < 100 * self.settings.templates:
+        if len(self.data.training) < FEW_IMAGES * self.settings.templates:
             return "There are few images for each shape; try a few hundred of each, in different poses."
         return (
             f"The images may not be {self.settings.templates} shapes under two commuting transformations; "

@@ -6,11 +6,13 @@ from pathlib import Path
 from ...arrays import Array
 from ...engine.contract import Experiment, Truth
 from ...errors import InputError
+from ...files.numpy_files import headers
 from .images import generated
+from .loading import reading
 from .model_file import is_model, read_model
 from .operator import Model
 from .settings import LieSettings
-from .stacks import FEWEST_IMAGES, array_shapes, is_stack, pictures_in, read_stack, reading
+from .stacks import FEWEST_IMAGES, is_stack, pictures_in, read_stack
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def pose(settings: LieSettings, seed: int, earlier: Experiment | None) -> Materi
 
 def read(path: Path, settings: LieSettings, seed: int, earlier: Experiment | None) -> Material:
     with reading(path):
-        has_model = not path.is_dir() and is_model(array_shapes(path))
+        has_model = not path.is_dir() and is_model(headers(path))
     if has_model:
         model, examples = read_model(path)
         return Material(Problem(examples, model))
@@ -63,7 +65,7 @@ def claims(path: Path) -> bool:
         with reading(path):
             if path.is_dir():
                 return len(pictures_in(path)) >= FEWEST_IMAGES
-            shapes = array_shapes(path)
+            arrays = headers(path)
     except InputError:
         return False
-    return is_model(shapes) or any(map(is_stack, shapes.values()))
+    return is_model(arrays) or any(is_stack(header.shape) for header in arrays.values())

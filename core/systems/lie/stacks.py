@@ -1,71 +1,25 @@
 """The user's own images, from an array file or a folder, as ink on a ground of zero."""
 
 import math
-import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 
 from ...arrays import Array
 from ...errors import InputError, require_memory
+from ...files.numpy_files import headers
 from ...files.pictures import SUFFIXES, read_picture
+from .loading import load_array, reading
 
 FEWEST_IMAGES = 20
 SMALLEST_SIDE = 4
 # Larger images are reduced: 128 pairs cannot hold their detail anyway.
 MOST_PIXELS = 64 * 64
 LUMA = np.array([0.3, 0.59, 0.11], np.float32)
+# Images are made gray in 64 bits, so only this many at a time.
 AT_ONCE = 256
-# The squared length of an image of such numbers still fits in 32 bits.
-LARGEST_VALUE = 1e17
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Whatever goes wrong with the file becomes one message that names it."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(str(error) if str(error).startswith(str(path)) else f"{path}: {error}") from None
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}.") from None
-    # Whatever is wrong inside a damaged file surfaces as whichever error it happens to cause.
-    except Exception:
-        raise InputError(f"{path}: not a NumPy file of plain arrays, or one that is damaged.") from None
-
-
-def _header(file: IO[bytes]) -> tuple[int, ...]:
-    npy = np.lib.format
-    return (npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0)(file)[
-        0
-    ]
-
-
-def array_shapes(path: Path) -> dict[str, tuple[int, ...]]:
-    """The arrays in an .npy or .npz file, without loading them. The one in an .npy file has no name."""
-    if not zipfile.is_zipfile(path):
-        with path.open("rb") as file:
-            return {"": _header(file)}
-    with zipfile.ZipFile(path) as archive:
-        return {
-            name.removesuffix(".npy"): _header(archive.open(name))
-            for name in archive.namelist()
-            if name.endswith(".npy")
-        }
-
-
-def load_array(path: Path, name: str) -> Array:
-    require_memory(8 * math.prod(array_shapes(path)[name]), "The array", "Use fewer or smaller images.")
-    with path.open("rb") as file:
-        array = np.load(file)[name] if name else np.load(file)
-    if array.dtype.kind not in "biuf" or not np.isfinite(array).all():
-        raise InputError(f"{name or 'the array'} must hold finite real numbers.")
-    if max(-float(array.min(initial=0)), float(array.max(initial=0))) > LARGEST_VALUE:
-        raise InputError(f"{name or 'the array'} holds numbers beyond {LARGEST_VALUE:g}. Scale them down.")
-    return array
+# A ground is plain if this share of the border lies within this share of the range from its median.
+PLAIN_SHARE, PLAIN_WITHIN = 0.6, 0.1
 
 
 def pictures_in(folder: Path) -> list[Path]:
@@ -87,16 +41,7 @@ def is_stack(shape: tuple[int, ...]) -> bool:
 def read_stack(path: Path) -> tuple[Array, tuple[str, ...]]:
     """(n, height, width) with a largest magnitude of 1, and a sentence on each thing that was done to them."""
     with reading(path):
-        if path.is_dir():
-            images, original = _read_folder(path)
-        else:
-            shapes = array_shapes(path)
-            if not shapes:
-                raise InputError("the file holds no array.")
-            stack = _as_stack(load_array(path, max(shapes, key=lambda name: math.prod(shapes[name]))))
-            _check_size(len(stack), stack.shape[1], stack.shape[2])
-            images = np.concatenate([_gray(stack[at : at + AT_ONCE]) for at in range(0, len(stack), AT_ONCE)])
-            original = stack.shape[1], stack.shape[2]
+        images, original = _read_folder(path) if path.is_dir() else _read_file(path)
         images, notes = _inked(images)
     if images.shape[1:] != original:
         sizes = (f"{width}×{height}" for height, width in (original, images.shape[1:]))
@@ -106,10 +51,10 @@ def read_stack(path: Path) -> tuple[Array, tuple[str, ...]]:
 
 def _as_stack(array: Array) -> Array:
     """(n, height, width, channels)."""
-    if array.ndim == 2 and math.isqrt(array.shape[1]) ** 2 == array.shape[1]:
-        array = array.reshape(len(array), *2 * [math.isqrt(array.shape[1])])
+    if array.ndim == 2 and (side := math.isqrt(array.shape[1])) ** 2 == array.shape[1]:
+        array = array.reshape(len(array), side, side)
     # MATLAB counts the images along the last axis.
-    if array.ndim == 3 and array.shape[0] == array.shape[1] < array.shape[2] / 4:
+    if array.ndim == 3 and array.shape[0] == array.shape[1] != array.shape[2]:
         array = np.moveaxis(array, 2, 0)
     if array.ndim == 3:
         return array[..., None]
@@ -148,6 +93,20 @@ def _gray(stack: Array) -> Array:
     return blocks.mean(axis=(2, 4)).astype(np.float32)
 
 
+def _read_file(path: Path) -> tuple[Array, tuple[int, int]]:
+    """The gray images of its largest array, and the size that they had."""
+    arrays = headers(path)
+    if not arrays:
+        raise InputError("the file holds no array.")
+    stack = _as_stack(load_array(path, max(arrays, key=lambda name: arrays[name].size)))
+    count, height, width, _ = stack.shape
+    _check_size(count, height, width)
+    return np.concatenate([_gray(stack[at : at + AT_ONCE]) for at in range(0, count, AT_ONCE)]), (
+        height,
+        width,
+    )
+
+
 def _read_folder(folder: Path) -> tuple[Array, tuple[int, int]]:
     paths = pictures_in(folder)
     if not paths:
@@ -171,7 +130,7 @@ def _inked(images: Array) -> tuple[Array, list[str]]:
     notes = []
     border = np.concatenate([images[:, 0], images[:, -1], images[:, :, 0], images[:, :, -1]], axis=1)
     ground, span = np.median(border), np.ptp(images)
-    if np.mean(np.abs(border - ground) <= 0.1 * span) > 0.6:
+    if np.mean(np.abs(border - ground) <= PLAIN_WITHIN * span) > PLAIN_SHARE:
         images = images - ground
         if images.sum(dtype=np.float64) < 0 and -images.min() > images.max():
             images = -images

@@ -4,7 +4,12 @@ from dataclasses import dataclass
 
 from ...engine.contract import State
 from .coding import Baseline
-from .learning import Learner
+from .learning import Learner, Temper, temper_at
+
+BATCHES = 10
+"""In a round."""
+# Every fourth start has no prior on s, which misleads where the poses go all round the torus.
+WITHOUT_PRIOR = 4
 
 
 @dataclass(frozen=True)
@@ -37,3 +42,8 @@ class LieState(State):
     """The best of the failed starts."""
     tick: int | None = None
     """How far the tour has come. None while learning."""
+
+    def temper(self, rounds: int, most_pairs: int) -> Temper:
+        """Where it stands in a schedule of so many rounds."""
+        temper = temper_at((self.round + self.batch / BATCHES) / rounds, most_pairs)
+        return temper if self.start % WITHOUT_PRIOR else temper._replace(prior=0.0)

@@ -12,26 +12,27 @@ from ...engine.frame import Frame
 from ...errors import InputError
 from . import learning
 from .coding import Baseline, decibels, errors, explain
-from .exhibit import ERROR
 from .images import Dataset
 from .learning import Learner, Temper
-from .readings import TOUR_ROUNDS, TOUR_TICKS
+from .readings import ERROR, TOUR_ROUNDS, TOUR_TICKS
 from .report import Reporter
 from .settings import LieSettings
 from .source import Problem
-from .state import Attempt, LieState
+from .state import BATCHES, Attempt, LieState
 
-BATCH, BATCHES = 150, 10
+BATCH = 150
 # Multiplications in one step, about 4 ms. A batch that needs more is taken in parts.
 STEP_WORK = 1.3e8
 MEASURED_AT_ONCE = 64
+# The baseline learns once a round, so its batch is larger.
 BASELINE_BATCH = 600
-# Shares of the schedule. One shape finds the group first; a shape that came last would stay a rough copy.
+# A review needs about this many images of each shape to judge its use.
+REVIEWED_EACH = 15
+# Shares of the schedule. One shape finds the group first; a shape that came last would stay a rough copy;
+# and a forgotten shape needs some reviews before then to come back.
 SPLIT_AT, LAST_REPLACEMENT, RESUME_AT = 1 / 12, 0.94, 0.8
 # A start must clear the goal by more than 256 images can measure, or another is tried.
 MARGIN = 0.3
-# Every fourth start has no prior on s, which misleads where the poses go all round the torus.
-WITHOUT_PRIOR = 4
 
 TOOLS = (
     Tool(
@@ -50,9 +51,7 @@ class Trainer:
     def __init__(self, settings: LieSettings, problem: Problem) -> None:
         self.settings, self.problem = settings, problem
         self.data = Dataset(problem.images, settings.pairs)
-        self.dimension = self.data.basis.shape[1]
-        self.pairs = min(settings.pairs, self.dimension // 2)
-        self.reporter = Reporter(self)
+        self.reporter = Reporter(settings, problem, self.data)
         self.profile = Profile(
             units=("stage", "batch", "round"),
             gauge=ERROR,
@@ -70,14 +69,9 @@ class Trainer:
             watches=("snr", "snr - plain_snr", "pairs"),
         )
 
-    def temper(self, state: LieState) -> Temper:
-        share = (state.round + state.batch / BATCHES) / self.settings.rounds
-        temper = learning.temper_at(share, self.pairs)
-        return temper if state.start % WITHOUT_PRIOR else temper._replace(prior=0.0)
-
     def start(self, dice: Dice) -> LieState:
         learner = self._random_learner(dice)
-        baseline = Baseline.random(self.settings.templates, self.dimension, dice.rng)
+        baseline = Baseline.random(self.settings.templates, self.data.dimension, dice.rng)
         return LieState(
             closes="round",
             learner=learner,
@@ -114,8 +108,13 @@ class Trainer:
     def observe(self, state: LieState) -> Frame:
         return self.reporter.frame(state)
 
+    def _temper(self, state: LieState) -> Temper:
+        return state.temper(self.settings.rounds, self.data.pairs)
+
     def _random_learner(self, dice: Dice) -> Learner:
-        return learning.random_learner(self.dimension, learning.temper_at(0, self.pairs).pairs, dice.rng)
+        return learning.random_learner(
+            self.data.dimension, learning.temper_at(0, self.data.pairs).pairs, dice.rng
+        )
 
     def _error(self, learner: Learner) -> float:
         return float(errors(self.data.held_out, explain(learner.model, self.data.held_out).rebuilt).mean())
@@ -124,7 +123,8 @@ class Trainer:
         return float(errors(self.data.held_out, baseline.rebuild(self.data.held_out)).mean())
 
     def _taught(self, state: LieState, dice: Dice) -> LieState:
-        temper = self.temper(state)
+        """The stages of a batch: infer s for its images, in parts, and then update the model."""
+        temper = self._temper(state)
         learner = learning.widened(state.learner, temper.pairs, dice.rng)
         parts = math.ceil(BATCH * 2 * learner.model.shapes.size * temper.side**2 / STEP_WORK)
         if state.part < parts:
@@ -143,7 +143,8 @@ class Trainer:
         state = evolve(state, part=state.part + 1)
         if state.part == 1:
             return evolve(self._reviewed(state, dice), stage="review the shapes")
-        if len(images := self.data.held_out[(state.part - 2) * MEASURED_AT_ONCE :][:MEASURED_AT_ONCE]):
+        measured = (state.part - 2) * MEASURED_AT_ONCE
+        if len(images := self.data.held_out[measured : measured + MEASURED_AT_ONCE]):
             error = float(errors(images, explain(state.learner.model, images).rebuilt).sum())
             return evolve(state, error_sum=state.error_sum + error, stage="measure")
         baseline = state.baseline.taught(self.data.sample(BASELINE_BATCH, dice.rng))
@@ -169,9 +170,9 @@ class Trainer:
         # Every second round, so that a newcomer has twenty batches to prove itself.
         if len(state.learner.model.shapes) == 1 or not state.round % 2:
             return state
-        images = self.data.sample(max(BATCH, 15 * count), dice.rng)
+        images = self.data.sample(max(BATCH, REVIEWED_EACH * count), dice.rng)
         learner, replaced = learning.reviewed(
-            state.learner, images, self.temper(state).side, dice.rng, may_replace=share <= LAST_REPLACEMENT
+            state.learner, images, self._temper(state).side, dice.rng, may_replace=share <= LAST_REPLACEMENT
         )
         if replaced is None:
             return state

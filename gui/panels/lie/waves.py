@@ -72,7 +72,7 @@ class WavesPanel(Panel):
         for pair in shown:
             phases, strengths = learned.phase_picture(pair)
             colors = theme.phases()[((phases / (2 * math.pi) + 0.5) * 255).astype(np.uint8)]
-            pixels = np.dstack([colors, (strengths * 255).astype(np.uint8)])
+            pixels = np.dstack([colors, (np.minimum(OVEREXPOSURE * strengths, 1) * 255).astype(np.uint8)])
             pen.box(places[pair], pen.theme.window)
             pen.image(places[pair], picture_of(pixels), smooth=True)
         paint_frequency_axes(pen, [places[pair] for pair in shown], learned.model.frequencies[shown])

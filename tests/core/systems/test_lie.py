@@ -201,6 +201,11 @@ def test_stacks_as_people_save_them_give_the_same_images(saved, tmp_path):
     assert read_stack(tmp_path / "a.npy")[0] == pytest.approx(images / 255, abs=1e-3)
 
 
+def test_a_short_matlab_stack_is_not_taken_for_long_images(tmp_path):
+    np.save(tmp_path / "a.npy", np.random.default_rng(0).random((28, 28, 100)))
+    assert read_stack(tmp_path / "a.npy")[0].shape == (100, 28, 28)
+
+
 def test_a_folder_and_an_archive_read_like_the_stack(stack, tmp_path):
     np.save(tmp_path / "a.npy", stack[:30])
     np.savez(tmp_path / "a.npz", labels=np.arange(30), x_train=stack[:30])
