@@ -1,8 +1,9 @@
 from ..layout import column, row
 from ..panels.memory.answer import AnswerPanel
 from ..panels.memory.attention import AttentionPanel
-from ..panels.memory.glimpse import GlimpsePanel, StoringPanel
+from ..panels.memory.glimpse import GlimpsePanel
 from ..panels.memory.question_bar import QuestionBar
+from ..panels.memory.storing import StoringPanel
 from ..panels.memory.where import WherePanel
 from . import Workspace
 

@@ -36,7 +36,7 @@ def test_a_typed_question_is_answered_at_once_and_undone(user):
     assert found.digit == 8 and (found.x, found.y) == pytest.approx((19, 75), abs=1.5)
     user.press("Ctrl+Z")
     assert bar.question.text().startswith("What is below a 2") and user.run.frame[Reply].answer.digit == 7
-    user.choose(bar.formula, "As in the talk")
+    user.choose(bar.formula, "talk")
     assert user.run.settings.formula == "talk"
 
 

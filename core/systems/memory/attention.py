@@ -11,8 +11,11 @@ from .classifier import BACKGROUND, CROP, classify
 
 # MNIST fits each digit into a box of this side.
 DIGIT_SIZE = 20
+# A mark that is larger may be larger writing, or digits that touch.
+LARGEST_USUAL = DIGIT_SIZE + 4
 # Fainter ink is the soft rim of a stroke, which would join neighbors.
 FAINTEST = 40
+# In pixels. The blur gathers the strokes of one digit into one hill.
 SALIENCY_CELL, SALIENCY_BLUR = 4, 5
 # A hairline in pale ink reaches 0.03 of full ink after the blur, and a speck of three pixels 0.02.
 LEAST_SALIENT = 0.02 * 255
@@ -77,10 +80,11 @@ def mark_near(ink: Array, x: float, y: float) -> Array:
     members, box = [first], boxes[first]
     size = (box[2:] - box[:2]).max()
     # Larger writing leaves wider gaps, such as under the loose bar of a 5.
-    limit = max(size, DIGIT_SIZE) + 2 if size <= DIGIT_SIZE + 4 else 1.3 * size
+    limit = max(size, DIGIT_SIZE) + 2 if size <= LARGEST_USUAL else 1.3 * size
     # Two tall strokes side by side are two digits, as in 11.
     tall = boxes[:, 2] - boxes[:, 0] > 0.75 * limit
     free = ~(tall & tall[first] & ((boxes[:, 1] >= box[3]) | (boxes[:, 3] <= box[1])))
+    # The box grows by whichever strokes enlarge it least, for as long as it stays within the limit.
     while True:
         free[members] = False
         joined = np.hstack([np.minimum(boxes[:, :2], box[:2]), np.maximum(boxes[:, 2:], box[2:])])
@@ -115,7 +119,7 @@ def look(unseen: Array, x: float, y: float) -> tuple[Glimpse, Array]:
     """The glimpse of the mark nearest to a place, and the ink that is then still unseen."""
     pixels = mark_near(unseen, x, y)
     glimpse, size = _glimpse(unseen, pixels), np.ptp(pixels, axis=1).max() + 1
-    if not glimpse.is_digit and DIGIT_SIZE + 4 < size <= MOST_TOUCHING * DIGIT_SIZE:
+    if not glimpse.is_digit and LARGEST_USUAL < size <= MOST_TOUCHING * DIGIT_SIZE:
         parts = [(_glimpse(unseen, part), part) for part in _ends(pixels)]
         piece, part = max(parts, key=lambda found: found[0].probabilities[:BACKGROUND].max())
         if piece.probabilities[:BACKGROUND].max() > SURE:

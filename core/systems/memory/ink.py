@@ -8,6 +8,7 @@ from ...arrays import Array
 from ...errors import InputError
 from .attention import DIGIT_SIZE, strokes_of, visible
 
+# Of the ink. The maps and the dimension both grow with its area.
 LARGEST_SIDE = 1024
 # Digits may shrink to this to fit. Below it, neighbors would be taken for parts of one.
 SMALLEST_LEGIBLE = 13
@@ -23,6 +24,8 @@ FITTING_SIZES = (17, 22)
 SMALLEST_WRITING = 6
 # Strokes of fewer pixels are dust, which would gather into false digits.
 LEAST_AREA = 5
+# At least this share of a picture is taken to be paper, which is fitted on so many samples a side.
+PAPER_SHARE, PAPER_SAMPLES = 0.6, 48
 
 
 def ink_of(rgba: Array) -> tuple[Array, float]:
@@ -61,18 +64,18 @@ def _contrast(rgba: Array) -> Array:
 
 
 def _paper(channel: Array) -> Array:
-    """A cubic surface through the 60% of pixels that fit it best, which follows uneven light and not the ink."""
+    """A cubic surface through the pixels that fit it best, which follows uneven light and not the ink."""
     down, across = (np.vander(np.linspace(-1, 1, side, dtype=np.float32), 4) for side in channel.shape)
-    rows, columns = (slice(None, None, -(-side // 48)) for side in channel.shape)
+    rows, columns = (slice(None, None, -(-side // PAPER_SAMPLES)) for side in channel.shape)
     samples = channel[rows, columns].ravel().astype(np.float32)
     terms = np.kron(down[rows], across[columns])
     misfit = np.abs(samples - np.median(samples))
-    if np.quantile(misfit, 0.6) == 0:
+    if np.quantile(misfit, PAPER_SHARE) == 0:
         return np.asarray(np.median(samples))
+    # Light changes gently, and high orders in both directions at once would only follow the ink.
+    gentle = terms * (np.add.outer(range(4), range(4)).ravel() >= 3)
     for _ in range(8):
-        fitting = misfit <= np.quantile(misfit, 0.6)
-        # Light changes gently, and high orders in both directions at once would only follow the ink.
-        gentle = terms * (np.add.outer(range(4), range(4)).ravel() >= 3)
+        fitting = misfit <= np.quantile(misfit, PAPER_SHARE)
         coefficients = np.linalg.lstsq(gentle[fitting], samples[fitting])[0]
         misfit = np.abs(samples - gentle @ coefficients)
     return down @ coefficients.reshape(4, 4).astype(np.float32) @ across.T

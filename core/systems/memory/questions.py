@@ -31,8 +31,13 @@ _FILLER = re.compile(
     r"numbers?|objects?|position|location|point|pixel|side|corner|picture|image|scene|please"
 )
 _NUMBER = r"-?\d+(?:\.\d+)?"
-_DIRECTION = "|".join(HEADINGS)
-_RELATION = re.compile(rf"((?:(?:{_DIRECTION}) )+)((?:\d )+)")
+_DIRECTIONS = {**HEADINGS, "top": HEADINGS["above"], "bottom": HEADINGS["below"]}
+_RELATION = re.compile(rf"((?:(?:{'|'.join(_DIRECTIONS)}) )+)((?:\d )+)")
+# In "on the left and below a 2", left is a side of the scene and no direction from the 2.
+_EARLY_ZONE = re.compile(
+    r"\b(?:in|on|at) the(?:[ -](?:top|upper|bottom|lower|left|right|side|corner))+"
+    r"(?=\s*,| (?:and|but|that|to|above|over|below|under|underneath|beneath)\b)"
+)
 _ZONE = re.compile(r"(?:(top|bottom) )?(?:(left|right) )?")
 
 
@@ -85,7 +90,9 @@ def parse(text: str) -> Question:
 
 
 def _understood(text: str) -> Question | None:
-    plain = unicodedata.normalize("NFKC", text).lower().replace("−", "-").replace("on top of", "above")
+    plain = unicodedata.normalize("NFKC", text).lower().replace("−", "-")
+    plain = " ".join(plain.split())
+    plain = " ".join([_EARLY_ZONE.sub("", plain), *_EARLY_ZONE.findall(plain)])
     tokens = (_SYNONYMS.get(token, token) for token in re.findall(rf"\ds\b|{_NUMBER}|[^\W\d_]+", plain))
     words = "".join(f"{token} " for token in tokens if not _FILLER.fullmatch(token))
     if re.match(r"\s*(is|are) there", plain):
@@ -107,17 +114,17 @@ def _conditions(words: str) -> tuple[Condition, ...] | None:
     for directions, landmarks in _RELATION.findall(words):
         for landmark in map(int, landmarks.split()):
             for direction in directions.split():
-                conditions = _joined(conditions, Condition(HEADINGS[direction], landmark))
+                conditions = _joined(conditions, Condition(_DIRECTIONS[direction], landmark))
     zone = _ZONE.fullmatch(_RELATION.sub("", words))
     if not zone:
         return None
-    if heading := {"top": -1j, "bottom": 1j}.get(zone[1], 0) + HEADINGS.get(zone[2], 0):
+    if heading := sum(_DIRECTIONS[side] for side in zone.groups() if side):
         conditions.append(Condition(heading))
     return tuple(conditions)
 
 
 def _joined(conditions: list[Condition], new: Condition) -> list[Condition]:
-    """ "Above and left of a 3" is one diagonal cone. Two cones at right angles would share only their edge."""
+    """Two directions from one digit become one diagonal cone, because their own cones share only an edge."""
     for index, old in enumerate(conditions):
         agreement = (old.heading * new.heading.conjugate()).real
         if old.landmark == new.landmark and agreement >= 0:

@@ -16,6 +16,7 @@ from .classifier import CROP
 from .ink import ink_of
 from .marks import Point, laid, stray_mark, stroke
 from .settings import MemorySettings
+from .space import zoomed
 
 # Digits are scattered a whole window apart where there is room, and else no nearer than they are large.
 ROOMY, TIGHT = 28, 22
@@ -33,7 +34,8 @@ class Problem:
     """How many of the user's pixels one of these spans."""
 
     def original(self, coordinate: float) -> float:
-        return (coordinate + 0.5) * self.scale - 0.5
+        """In the user's pixels."""
+        return zoomed(coordinate, self.scale)
 
 
 @dataclass(frozen=True)
@@ -76,9 +78,8 @@ class DigitScene:
         distances = [math.dist(piece.center, (x, y)) for piece in self.pieces]
         if distances and min(distances) <= CROP / 2:
             index = distances.index(min(distances))
-            return self._edited(self.ground, self.pieces[:index] + self.pieces[index + 1 :]), self.pieces[
-                index
-            ]
+            others = self.pieces[:index] + self.pieces[index + 1 :]
+            return self._edited(self.ground, others), self.pieces[index]
         if not (ink := visible(self.ground)).any():
             return None
         pixels = mark_near(ink, x, y)
@@ -102,12 +103,16 @@ class DigitScene:
 
     def specimen(self, digit: int, x: float, y: float) -> Piece:
         """A bundled digit, in another hand each time that one is added."""
-        images, labels = bundled_digits()
         rng = np.random.default_rng((self.problem.seed, len(self.pieces)))
-        return Piece.at(images[rng.choice(np.flatnonzero(labels == digit))], x, y, str(digit))
+        return Piece.at(_handwritten(digit, rng), x, y, str(digit))
 
     def _edited(self, ground: Array, pieces: tuple[Piece, ...]) -> "DigitScene":
         return DigitScene(replace(self.problem, ink=_inked(ground, pieces)), ground, pieces)
+
+
+def _handwritten(digit: int, rng: np.random.Generator) -> Array:
+    images, labels = bundled_digits()
+    return images[rng.choice(np.flatnonzero(labels == digit))]
 
 
 def _inked(ground: Array, pieces: tuple[Piece, ...]) -> Array:
@@ -133,9 +138,9 @@ def scatter(count: int, width: int, height: int, rng: np.random.Generator, apart
 def pose(settings: MemorySettings, seed: int, earlier: Experiment | None) -> DigitScene:
     if earlier and isinstance(earlier.source, DigitScene) and not earlier.source.generated:
         return replace(earlier.source, problem=replace(earlier.source.problem, seed=seed))
-    rng, (images, labels) = np.random.default_rng(seed), bundled_digits()
+    rng = np.random.default_rng(seed)
     digits = [*rng.permutation(10), *rng.integers(10, size=settings.digits)][: settings.digits]
-    things = [(images[rng.choice(np.flatnonzero(labels == digit))], str(digit)) for digit in digits]
+    things = [(_handwritten(digit, rng), str(digit)) for digit in digits]
     places = scatter(settings.digits + settings.clutter, settings.width, settings.height, rng).tolist()
     things += [(stray_mark(rng), "") for _ in range(settings.clutter)]
     pieces = tuple(

@@ -8,7 +8,7 @@ from ...engine.settings import Settings, setting
 from .answers import Formula
 from .questions import parse
 
-USUAL_DIMENSION, LARGEST_DIMENSION = 4096, 65536
+USUAL_DIMENSION, USUAL_PIXELS, LARGEST_DIMENSION = 4096, 200 * 200, 65536
 
 
 class MemorySettings(Settings):
@@ -48,7 +48,7 @@ class MemorySettings(Settings):
 
     def dimension_for(self, pixels: int) -> int:
         """A direction sums the places of a whole cone, and stays clear only with a phasor for every ten pixels."""
-        return self.dimension or min(USUAL_DIMENSION * math.ceil(pixels / 200**2), LARGEST_DIMENSION)
+        return self.dimension or min(USUAL_DIMENSION * math.ceil(pixels / USUAL_PIXELS), LARGEST_DIMENSION)
 
     @field_validator("question")
     @classmethod

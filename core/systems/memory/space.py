@@ -22,7 +22,12 @@ class Peak:
     height: float
 
 
-def grid(length: float) -> Array:
+def zoomed(coordinate: float, zoom: float) -> float:
+    """The same place in a picture that is `zoom` times as large. Whole coordinates are the middles of pixels."""
+    return (coordinate + 0.5) * zoom - 0.5
+
+
+def _grid(length: float) -> Array:
     """The middles of the cells that cover so many pixels."""
     return (np.arange(math.ceil(length / CELL)) + 0.5) * CELL - 0.5
 
@@ -39,7 +44,7 @@ class Space:
         self, width: int, height: int, dimension: int, kernel: float, rng: np.random.Generator
     ) -> None:
         self.width, self.height, self.dimension, self.kernel = width, height, dimension, kernel
-        self.xs, self.ys = grid(width), grid(height)
+        self.xs, self.ys = _grid(width), _grid(height)
         self._across, self._down = (_lattice(2 * side + 6 * kernel, kernel) for side in (width, height))
         density = np.exp(-0.5 * kernel**2 * np.add.outer(self._down**2, self._across**2)).ravel()
         quantiles = (np.arange(dimension) + rng.random(dimension)) / dimension
@@ -51,6 +56,7 @@ class Space:
         self._directions: dict[complex, Array] = {}
 
     def place(self, x: float, y: float) -> Array:
+        """r(x): (N,)."""
         return phasors(self.frequencies @ (x, y))
 
     def map_of(self, vector: Array) -> Array:
@@ -70,6 +76,7 @@ class Space:
             reaches = (math.ceil((side + 2 * self.kernel) / CELL) for side in (self.width, self.height))
             xs, ys = (np.arange(-reach, reach + 1) * CELL for reach in reaches)
             turned = np.add.outer(1j * ys, xs) * (heading / abs(heading)).conjugate()
+            # In pixels, from the nearer edge of the cone or from its blunt tip.
             depth = np.minimum((turned.real - np.abs(turned.imag)) / math.sqrt(2), np.abs(turned) - NEAREST)
             cone = np.clip(depth / CELL + 0.5, 0, 1)
             self._directions[heading] = self._summed(cone, *self._waves_at(xs, ys))
@@ -109,7 +116,7 @@ def highest(heights: Array) -> Peak:
 def _peak(heights: Array, row: int, column: int) -> Peak:
     """Placed between the cells by a parabola each way."""
     x, y = _vertex(heights[row], column), _vertex(heights[:, column], row)
-    return Peak((x + 0.5) * CELL - 0.5, (y + 0.5) * CELL - 0.5, float(heights[row, column]))
+    return Peak(zoomed(x, CELL), zoomed(y, CELL), float(heights[row, column]))
 
 
 def _vertex(line: Array, index: int) -> float:

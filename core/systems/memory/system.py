@@ -14,11 +14,12 @@ from ...engine.frame import Frame
 from ...engine.readings import Arrays, Outcome, Variables, Verdict
 from ...errors import InputError
 from ...vectors.algebra import noise_like, random_phasors, rms, similarity
-from .answers import Answer, Recall
+from .answers import Answer
 from .attention import Glimpse, look, most_salient, visible
 from .classifier import BACKGROUND, CLASSES
 from .questions import Question, parse
 from .readings import Looks, Reply, Storing, WhereMaps
+from .recall import Recall
 from .scene import Problem
 from .settings import MemorySettings
 from .space import Space
@@ -39,6 +40,8 @@ BREAKPOINTS = (
 )
 # A peak stands for a glimpse if it is nearer to it than to any neighbor could be.
 SAME_PLACE = 10
+# At more than this, five deviations of the crosstalk reach the threshold of a peak.
+HARMFUL_CROSSTALK = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,6 +157,7 @@ class _View:
     def __init__(self, system: VisualMemory, state: MemoryState) -> None:
         self.system, self.state, self.recall = system, state, system.recall(state)
         self.latest = state.glimpses[-1] if state.glimpses else None
+        self.stored = [state.glimpses[index] for index in state.held]
 
     @cached_property
     def storing(self) -> Storing:
@@ -175,27 +179,26 @@ class _View:
         """How many of the stored glimpses have a peak of their own digit at their own place."""
         return sum(
             any(
-                peak.digit == glimpse.label
-                and math.hypot(peak.x - glimpse.x, peak.y - glimpse.y) < SAME_PLACE
+                peak.digit == glimpse.label and peak.distance_to(glimpse.x, glimpse.y) < SAME_PLACE
                 for peak in self.recall.peaks
             )
-            for glimpse in (self.state.glimpses[index] for index in self.state.held)
+            for glimpse in self.stored
         )
 
     def outcome(self) -> Outcome:
         state, system, stored = self.state, self.system, len(self.state.held)
         verdict, headline, advice = self._judged()
-        digits = [
-            dict(zip(("digit", "x", "y"), (str(glimpse.label), *system.place_of(glimpse)), strict=True))
-            for glimpse in (state.glimpses[index] for index in state.held)
-        ]
+        digits = []
+        for glimpse in self.stored:
+            x, y = system.place_of(glimpse)
+            digits.append({"digit": str(glimpse.label), "x": x, "y": y})
         answer = self.reply.answer.as_json(system.problem.scale)
         return Outcome(
             verdict,
             headline,
             state.iteration,
             (
-                f"{self.recalled} of {stored} stored digits read back from m, which shows {len(self.recall.peaks)}.",
+                f"{self.recalled} of {stored} stored digits read back; m shows {len(self.recall.peaks)} in all.",
                 f"Crosstalk is {self.recall.crosstalk:.3f} against a signal of 1.",
                 f"{system.question.words} {self.reply.words}",
             ),
@@ -216,7 +219,7 @@ class _View:
         ghosts = len(self.recall.peaks) - self.recalled
         if self.recalled == stored and not ghosts:
             return "solved", f"{count} stored and read back", ""
-        noisy = ghosts or self.recall.crosstalk > 0.1
+        noisy = ghosts or self.recall.crosstalk > HARMFUL_CROSSTALK
         advice = (
             "Crosstalk hides digits or makes false ones. Raise the dimension."
             if noisy

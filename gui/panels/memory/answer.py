@@ -12,7 +12,8 @@ from ...pen import Pen, text_width
 from ...shot import Shot
 from ..base import PADDING, Option, Panel
 from ..tiling import caption_room, tiles
-from .pictures import WHAT, Canvas, aspect_of, class_readout, paint_class_bars
+from .canvas import WHAT, Canvas, aspect_of
+from .class_bars import class_readout, paint_class_bars
 
 HEADING, TITLE, EQUATION = 26, 20, 30
 ALL_STEPS = "All steps"
@@ -50,43 +51,46 @@ class AnswerPanel(Panel):
     def _paint_steps(self, pen: Pen, shot: Shot) -> None:
         reply, problem = shot.frame[Reply], shot.frame[Looks].problem
         answer, (maps, bars, width) = reply.answer, self._places(shot)
-        shown = self.options(shot)[0].choices.index(self.choice("show", shot))
+        choice = self.choice("show", shot)
+        is_whole = choice == ALL_STEPS
+        steps = answer.steps if is_whole else answer.steps[: self.options(shot)[0].choices.index(choice)]
 
         def caption(area: QRectF, title: str, latex: str) -> None:
             x = area.center().x()
             pen.text(x, area.top() - TITLE / 2, title, pen.theme.text, align="center", size=12, room=width)
-            below = QRectF(x - width / 2, area.bottom() + 3, width, EQUATION - 5)
+            below = QRectF(x - width / 2, area.bottom() + 3, width, EQUATION - 5).adjusted(2, 0, -2, 0)
             paint_equation(pen, below, [latex], [pen.theme.text], 15 if width < 240 else 18)
 
-        for step, area in zip(answer.steps[: shown or None], maps, strict=False):
+        for step, area in zip(steps, maps, strict=False):
             canvas = Canvas(area, problem)
             canvas.paint_map(pen, step.heights)
             canvas.paint_rimmed_ink(pen)
             for mark in step.landmarks:
                 canvas.paint_ring(pen, mark.x, mark.y, pen.theme.factor(WHAT))
-            for found in answer.places if step is answer.steps[-1] and not shown else ():
-                canvas.paint_ring(pen, found.x, found.y, pen.theme.good)
             caption(area, step.title, step.latex)
-        if not shown:
+        if is_whole:
+            for found in answer.places:
+                Canvas(maps[-1], problem).paint_ring(pen, found.x, found.y, pen.theme.good)
             paint_class_bars(pen, bars, answer.scores, pen.theme.good, answer.digit, answer.threshold)
-            caption(bars, "similarity to each class", answer.latex)
+            caption(bars, "class similarity", answer.latex)
+        color = pen.theme.good if answer.found else pen.theme.warning
+        self._paint_heading(pen, answer.question.words + "   ", reply.words if is_whole else "", color)
 
-        question, words = answer.question.words + "   ", "" if shown else reply.words
+    def _paint_heading(self, pen: Pen, question: str, words: str, color: str) -> None:
+        """Where both do not fit, the answer gets up to half of the room."""
         room = self.area.width() - 2 * PADDING
         size = theme.LARGE if text_width(question + words, theme.LARGE, True) < room else 12
         said = min(text_width(words, size, True), room / 2)
         x = PADDING + max(room - text_width(question, size) - said, 0) / 2
         x += pen.text(x, HEADING / 2 - 2, question, pen.theme.text, size=size, room=room - said)
-        color = pen.theme.good if answer.found else pen.theme.warning
         pen.text(x, HEADING / 2 - 2, words, color, size=size, bold=True, room=room + PADDING - x + 1)
 
     def readout(self, point: QPointF, shot: Shot) -> str:
         reply, (maps, bars, _) = shot.frame[Reply], self._places(shot)
         for step, area in zip(reply.answer.steps, maps, strict=True):
             if area.contains(point):
-                return (
-                    f"{step.title}, {Canvas(area, shot.frame[Looks].problem).height_at(step.heights, point)}"
-                )
+                canvas = Canvas(area, shot.frame[Looks].problem)
+                return f"{step.title}, {canvas.height_at(step.heights, point)}"
         said = f"{reply.answer.question.words} {reply.words}"
         return class_readout(bars, point, reply.answer.scores, "similarity") or said
 

@@ -1,5 +1,6 @@
 """The scene, with the attention window moving over it. Here the user asks by pointing, and composes."""
 
+import math
 from dataclasses import replace
 from functools import partial
 
@@ -19,10 +20,22 @@ from ...shot import Request, Revise, Shot
 from ...theme import tint
 from ..base import PADDING, Offer, Option, Panel
 from ..tiling import tiles
-from .pictures import WHAT, WHERE, Canvas, asking, aspect_of
+from .canvas import WHAT, WHERE, Canvas, asking, aspect_of
+from .class_bars import LABELS
 
 # Unseen ink is dimmed to this.
 UNSEEN = 0.38
+# The path of attention is drawn through this many of the latest glimpses.
+PATH_LENGTH = 8
+# Where a digit's window is narrower than this on the screen, tags would hide the digits.
+TAGGED_FROM = 18
+TAG_RADIUS = 7.5
+ASK, ADD, DRAW = "Ask or move", "Add", "Draw"
+HINTS = {
+    ASK: "Click to ask what is at {}, {}. Drag to move a digit, right-click for more.",
+    ADD: "Click to add a digit at {}, {}.",
+    DRAW: "Drag to draw at {}, {}.",
+}
 
 
 class AttentionPanel(Panel):
@@ -41,14 +54,12 @@ class AttentionPanel(Panel):
         self._held: tuple[DigitScene, Piece] | None = None
 
     def options(self, shot: Shot) -> tuple[Option, ...]:
-        digit = (Option("digit", CLASSES[:BACKGROUND], in_menu=True),) * (self.chosen.get("tool") == "Add")
-        return (*digit, Option("tool", ("Ask or move", "Add", "Draw")))
+        tool, digit = Option("tool", (ASK, ADD, DRAW)), Option("digit", CLASSES[:BACKGROUND], in_menu=True)
+        return (digit, tool) if self.chosen.get("tool") == ADD else (tool,)
 
     def canvas(self, shot: Shot) -> Canvas:
-        problem = shot.frame[Looks].problem
-        return Canvas(
-            tiles(self.area.adjusted(PADDING + 24, 4, -PADDING, -22), 1, aspect_of(problem))[0], problem
-        )
+        problem, room = shot.frame[Looks].problem, self.area.adjusted(PADDING + 24, 4, -PADDING, -22)
+        return Canvas(tiles(room, 1, aspect_of(problem))[0], problem)
 
     def paint(self, pen: Pen, shot: Shot) -> None:
         canvas, looks = self.canvas(shot), shot.frame[Looks]
@@ -56,22 +67,23 @@ class AttentionPanel(Panel):
         with pen.within(canvas.area):
             if not shot.moment.state.done or shot.ease < 1:
                 x, y, side = shot.eased(_window).tolist()
-                window = _square(canvas, x, y, side)
-                pen.box(
-                    window, tint(pen.theme.factor(WHERE), 0.1), pen.theme.factor(WHERE), radius=5, width=2
+                window = QRectF(
+                    *canvas.point(x - side / 2, y - side / 2), side * canvas.zoom, side * canvas.zoom
                 )
+                color = pen.theme.factor(WHERE)
+                pen.box(window, tint(color, 0.1), color, radius=5, width=2)
             if carried := self._carried(shot):
                 left, top = canvas.point(carried.left - 0.5, carried.top - 0.5)
                 area = QRectF(left, top, *(side * canvas.zoom for side in carried.patch.shape[::-1]))
                 pen.image(area, stencil_of(carried.patch / 255, pen.theme.accent), smooth=True)
                 pen.box(area, None, pen.theme.accent, radius=4, dashed=True)
-            elif self.choice("tool", shot) == "Draw" and self._trail:
+            elif self.choice("tool", shot) == DRAW and self._trail:
                 xs, ys = np.array([canvas.point(*pixel) for pixel in self._trail]).T
                 pen.curve(xs, ys, pen.theme.text, PEN_WIDTH * canvas.zoom)
 
     def _carried(self, shot: Shot) -> Piece | None:
         """The piece under the pointer, where it would land."""
-        if self._trail and self.choice("tool", shot) == "Add":
+        if self._trail and self.choice("tool", shot) == ADD:
             return _scene(shot).specimen(int(self.choice("digit", shot)), *self._trail[-1])
         if self._held and len(self._trail) > 1:
             piece, (across, down) = self._held[1], np.subtract(self._trail[-1], self._trail[0]).tolist()
@@ -81,7 +93,7 @@ class AttentionPanel(Panel):
     def press(self, point: QPointF, shot: Shot) -> None:
         canvas = self.canvas(shot)
         self._trail = [canvas.pixel(point)] if canvas.area.contains(point) else []
-        moving = self._trail and self.choice("tool", shot) == "Ask or move"
+        moving = self._trail and self.choice("tool", shot) == ASK
         self._held = _scene(shot).lifted(*self._trail[0]) if moving else None
 
     def drag(self, point: QPointF, shot: Shot) -> None:
@@ -94,21 +106,15 @@ class AttentionPanel(Panel):
         if carried:
             rest = held[0] if held else _scene(shot)
             return Revise("move a digit" if held else "add a digit", rest.with_piece(carried))
-        if trail and self.choice("tool", shot) == "Draw":
+        if trail and self.choice("tool", shot) == DRAW:
             return Revise("draw", _scene(shot).with_stroke(trail))
         return asking(Question(point=self.canvas(shot).users_pixel(point))) if trail and not dragged else None
 
     def offers(self, point: QPointF, shot: Shot) -> list[Offer]:
         x, y = self.canvas(shot).pixel(point)
         near = [g for g in shot.frame[Looks].glimpses if max(abs(g.x - x), abs(g.y - y)) <= g.side / 2]
-        offers, asked = [], shot.frame[Reply].answer.question
-        for digit in [glimpse.label for glimpse in near if glimpse.is_digit][:1]:
-            conditions = [Condition(heading, digit) for heading in HEADINGS.values()]
-            questions = [Question(digit), *(Question(conditions=(one,)) for one in conditions)]
-            offers += [Offer(question.words, partial(asking, question)) for question in questions]
-            for one in conditions if 0 < len(asked.conditions) < MOST_CONDITIONS else ():
-                longer = replace(asked, conditions=(*asked.conditions, one))
-                offers.append(Offer(f"… and {one.words}", partial(asking, longer), "Add to the question"))
+        digits = [glimpse.label for glimpse in near if glimpse.is_digit]
+        offers = _questions_about(digits[0], shot.frame[Reply].answer.question) if digits else []
         scene = _scene(shot)
         if lifted := scene.lifted(x, y):
             offers.append(Offer("Delete", partial(Revise, "delete a digit", lifted[0])))
@@ -118,11 +124,7 @@ class AttentionPanel(Panel):
         canvas = self.canvas(shot)
         if not canvas.area.contains(point):
             return ""
-        action = {"Add": "Click to add a digit at {}, {}.", "Draw": "Drag to draw at {}, {}."}.get(
-            self.choice("tool", shot),
-            "Click to ask what is at {}, {}. Drag to move a digit, right-click for more.",
-        )
-        return action.format(*canvas.users_pixel(point))
+        return HINTS[self.choice("tool", shot)].format(*canvas.users_pixel(point))
 
     def data(self, shot: Shot) -> dict[str, Array]:
         looks = shot.frame[Looks]
@@ -146,8 +148,15 @@ def _window(shot: Shot) -> Array:
     return np.array([looks.glimpses[-1].x, looks.glimpses[-1].y, looks.glimpses[-1].side])
 
 
-def _square(canvas: Canvas, x: float, y: float, side: float) -> QRectF:
-    return QRectF(*canvas.point(x - side / 2, y - side / 2), side * canvas.zoom, side * canvas.zoom)
+def _questions_about(digit: int, asked: Question) -> list[Offer]:
+    conditions = [Condition(heading, digit) for heading in HEADINGS.values()]
+    questions = [Question(digit), *(Question(conditions=(one,)) for one in conditions)]
+    offers = [Offer(question.words, partial(asking, question)) for question in questions]
+    if 0 < len(asked.conditions) < MOST_CONDITIONS:
+        for one in conditions:
+            longer = replace(asked, conditions=(*asked.conditions, one))
+            offers.append(Offer(f"… and {one.words}", partial(asking, longer), "Add to the question"))
+    return offers
 
 
 def _paint_seen(pen: Pen, canvas: Canvas, shot: Shot) -> None:
@@ -155,7 +164,7 @@ def _paint_seen(pen: Pen, canvas: Canvas, shot: Shot) -> None:
     pen.box(area, pen.theme.window, pen.theme.line)
     _paint_ticks(pen, canvas)
     if looks.glimpses:
-        xs, ys = np.array([canvas.point(glimpse.x, glimpse.y) for glimpse in looks.glimpses[-8:]]).T
+        xs, ys = np.array([canvas.point(glimpse.x, glimpse.y) for glimpse in looks.glimpses[-PATH_LENGTH:]]).T
         pen.curve(xs, ys, tint(pen.theme.factor(WHERE), 0.35))
     ink = looks.problem.ink
     canvas.paint_ink(pen, (ink - np.float32(1 - UNSEEN) * looks.unseen) / 255, pen.theme.text)
@@ -163,22 +172,21 @@ def _paint_seen(pen: Pen, canvas: Canvas, shot: Shot) -> None:
         pen.paragraph(area.adjusted(10, 0, -10, 0), "Add or draw digits here, or open a picture.")
     for found in shot.frame[Reply].answer.places:
         canvas.paint_ring(pen, found.x, found.y, pen.theme.good)
-    with pen.within(area):
-        for glimpse in looks.glimpses if canvas.zoom * CROP > 18 else ():
-            corner = _square(canvas, glimpse.x, glimpse.y, 0.8 * glimpse.side)
-            text, color = (
-                (str(glimpse.label), pen.theme.factor(WHAT)) if glimpse.is_digit else ("bg", pen.theme.muted)
-            )
-            _paint_tag(
-                pen, max(corner.left(), area.left() + 9), max(corner.top(), area.top() + 9), text, color
-            )
-        for piece in _scene(shot).pieces if shot.truth else ():
-            corner = _square(canvas, *piece.center, 0.8 * CROP)
-            _paint_tag(pen, corner.right(), corner.bottom(), piece.label or "bg", pen.theme.good)
+    if canvas.zoom * CROP > TAGGED_FROM:
+        for glimpse in looks.glimpses:
+            color = pen.theme.factor(WHAT) if glimpse.is_digit else pen.theme.muted
+            _paint_tag(pen, canvas, (glimpse.x, glimpse.y), -glimpse.side, LABELS[glimpse.label], color)
+    for piece in _scene(shot).pieces if shot.truth else ():
+        _paint_tag(pen, canvas, piece.center, CROP, piece.label or LABELS[BACKGROUND], pen.theme.good)
 
 
-def _paint_tag(pen: Pen, x: float, y: float, text: str, color: str) -> None:
-    pen.circle(x, y, 8, color)
+def _paint_tag(pen: Pen, canvas: Canvas, middle: Point, side: float, text: str, color: str) -> None:
+    """Just off the ink in a window of this side: at its lower right or, with a negative side, its upper left."""
+    reach = 0.25 * side * canvas.zoom + math.copysign(0.8 * TAG_RADIUS, side)
+    room = canvas.area.adjusted(TAG_RADIUS, TAG_RADIUS, -TAG_RADIUS, -TAG_RADIUS)
+    x, y = canvas.point(*middle)
+    x, y = min(max(x + reach, room.left()), room.right()), min(max(y + reach, room.top()), room.bottom())
+    pen.circle(x, y, TAG_RADIUS, color)
     pen.text(x, y, text, pen.theme.panel, align="center", size=theme.SMALL + 1 - len(text), bold=True)
 
 
@@ -187,10 +195,10 @@ def _paint_ticks(pen: Pen, canvas: Canvas) -> None:
     area, (height, width) = canvas.area, canvas.problem.ink.shape
     zoom = canvas.zoom / canvas.problem.scale
     for tick in round_ticks(0, width * canvas.problem.scale, int(area.width() / 50), whole=True):
-        if tick * zoom < area.width() - 16:
+        if tick * zoom < area.width() - 24:
             pen.text(area.left() + tick * zoom, area.bottom() + 10, f"{tick:.0f}", align="center")
     for tick in round_ticks(0, height * canvas.problem.scale, int(area.height() / 50), whole=True):
-        if tick * zoom < area.height() - 16:
+        if tick * zoom < area.height() - 20:
             pen.text(area.left() - 5, area.top() + max(tick * zoom, 4), f"{tick:.0f}", align="right")
     pen.text(area.right(), area.bottom() + 10, "x", align="right")
     pen.text(area.left() - 5, area.bottom() - 5, "y", align="right")

@@ -1,4 +1,4 @@
-"""What the memory's panels share: maps laid over the scene, and bars for the classes."""
+"""What the memory's panels share: their colors, and the scene as a rectangle to draw in and point at."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,6 @@ from scipy import ndimage
 
 from ....core.arrays import Array
 from ....core.engine.ticks import number
-from ....core.systems.memory.classifier import BACKGROUND, CLASSES
 from ....core.systems.memory.questions import Question
 from ....core.systems.memory.scene import Problem
 from ....core.systems.memory.space import CELL
@@ -58,6 +57,7 @@ class Canvas:
 
     def paint_map(self, pen: Pen, heights: Array) -> None:
         """From 0 to 1, on one scale in every panel."""
+        # The very end of the color map is left out, so that the digits show against a full region.
         shades = (np.clip(heights, 0, 1) * 235).astype(np.uint8)
         rows, columns = (side * CELL * self.zoom for side in heights.shape)
         with pen.within(self.area):
@@ -79,46 +79,3 @@ class Canvas:
         with pen.within(self.area):
             for stroke, width in ((tint(pen.theme.panel, 0.7), 4), (tint(color), 2)):
                 pen.circle(*self.point(x, y), max(15 * self.zoom, 5), None, stroke, width)
-
-
-def paint_class_bars(
-    pen: Pen, area: QRectF, heights: Array, color: str, winner: int | None, threshold: float | None = None
-) -> None:
-    """From 0 to 1, with the axis and the classes' names inside `area`."""
-    plot = _plot(area)
-    for level in (0, 0.5, 1) if plot.height() > 50 else (0, 1):
-        y = round(plot.bottom() - plot.height() * level) + 0.5
-        pen.line(plot.left(), y, plot.right(), y, pen.theme.line)
-        pen.text(plot.left() - 4, y, number(level), align="right")
-    slot = plot.width() / (len(CLASSES) + 0.5)
-    for index, height in enumerate((np.clip(heights * plot.height(), 0, plot.height() + 4)).tolist()):
-        x, is_winner = plot.left() + slot * (index + 0.5 + 0.4 * (index == BACKGROUND)), index == winner
-        pen.box(
-            QRectF(x - 0.38 * slot, plot.bottom() - height, 0.76 * slot, height),
-            tint(color, 1 if is_winner else 0.45),
-        )
-        name = "bg" if index == BACKGROUND else CLASSES[index]
-        if slot >= 8 or is_winner:
-            pen.text(
-                x,
-                plot.bottom() + 9,
-                name,
-                pen.theme.text if is_winner else None,
-                align="center",
-                bold=is_winner,
-            )
-    if threshold is not None:
-        y = round(plot.bottom() - plot.height() * threshold) + 0.5
-        pen.line(plot.left(), y, plot.right(), y, pen.theme.muted, dashed=True)
-
-
-def class_readout(area: QRectF, point: QPointF, heights: Array, quantity: str) -> str:
-    plot = _plot(area)
-    if not area.contains(point) or point.x() < plot.left():
-        return ""
-    index = min(int((point.x() - plot.left()) / max(plot.width(), 1) * (len(CLASSES) + 0.5)), BACKGROUND)
-    return f"{CLASSES[index]}: {quantity} {number(float(heights[index]), 3)}"
-
-
-def _plot(area: QRectF) -> QRectF:
-    return area.adjusted(22, 6, 0, -17)

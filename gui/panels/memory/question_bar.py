@@ -14,26 +14,22 @@ from ....core.systems.memory.suggestions import suggestions
 from ...session import Session
 from ...widgets import Choice, across, button, down, label, menu_entry, popup_menu
 
-FORMULAS = dict(zip(("Cleaned", "As in the talk"), get_args(Formula), strict=True))
-
 
 class QuestionBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._shown: MemorySettings | None = None
+        self._asked = ""
         self.question = QLineEdit()
         self.question.setAccessibleName("Question")
         self.question.setPlaceholderText(EXAMPLES[-1])
         self.question.setMaxLength(LONGEST + 1)
         self.question.returnPressed.connect(self._submit)
         self.examples = button("Examples", self._offer_examples, "Questions that suit this scene")
-        self.formula = Choice("Formula", FORMULAS)
-        self.formula.setFixedWidth(140)
+        self.formula = Choice("Formula", get_args(Formula))
+        self.formula.setFixedWidth(112)
         self.formula.setToolTip(f"<p>{MemorySettings.model_fields['formula'].description}</p>")
-        self.formula.textActivated.connect(
-            lambda name: session.change({"formula": FORMULAS[name]}, mid_run=True)
-        )
+        self.formula.textActivated.connect(lambda name: session.change({"formula": name}, mid_run=True))
         self.refusal = label(role="advice", wrap=True)
         self.refusal.hide()
         controls = (self.question, 1), button("Ask", self._submit), self.examples
@@ -63,18 +59,16 @@ class QuestionBar(QWidget):
         self._session.change({"question": text}, mid_run=True)
 
     def _offer_examples(self) -> None:
-        menu = popup_menu(self)
-        for question in suggestions(
-            self._session.run.frame[WhereMaps].peaks, self._session.run.experiment.source.problem
-        ):
+        menu, run = popup_menu(self), self._session.run
+        for question in suggestions(run.frame[WhereMaps].peaks, run.experiment.source.problem):
             menu_entry(menu, question, partial(self._ask, question))
         menu.popup(self.examples.mapToGlobal(self.examples.rect().bottomLeft()))
 
     def _follow_cursor(self) -> None:
         settings = self._session.run.settings
         assert isinstance(settings, MemorySettings)
-        if not self._shown or settings.question != self._shown.question:
+        if settings.question != self._asked:
+            self._asked = settings.question
             self.question.setText(settings.question)
             self.refusal.hide()
-        self.formula.setCurrentIndex(list(FORMULAS.values()).index(settings.formula))
-        self._shown = settings
+        self.formula.setCurrentText(settings.formula)

@@ -12,7 +12,7 @@ from ...pen import Pen
 from ...shot import Request, Shot
 from ..base import PADDING, Panel
 from ..tiling import tiles
-from .pictures import WHAT, Canvas, asking, aspect_of
+from .canvas import WHAT, Canvas, asking, aspect_of
 
 FOOT = 26
 

@@ -17,10 +17,10 @@ from phasorscope.core.engine.run import run_to_end
 from phasorscope.core.errors import InputError
 from phasorscope.core.files.digits import bundled_digits
 from phasorscope.core.files.pictures import as_rgba
-from phasorscope.core.systems.memory.answers import Recall
 from phasorscope.core.systems.memory.marks import laid, stroke
 from phasorscope.core.systems.memory.questions import HEADINGS, Condition, Question, parse
 from phasorscope.core.systems.memory.readings import Reply, WhereMaps
+from phasorscope.core.systems.memory.recall import Recall
 from phasorscope.core.systems.memory.scene import of_picture
 from phasorscope.core.systems.memory.settings import MemorySettings
 from phasorscope.core.systems.memory.space import Space
@@ -138,6 +138,14 @@ def test_crosstalk_is_as_large_as_the_memory_says():
         ("What object is in the centre?", Question(center=True)),
         ("Which digit is at (40.5,80)", Question(point=(40.5, 80))),
         ("what is at x=4 y=8", Question(point=(4, 8))),
+        ("What is on the left and below a 5?", Question(conditions=(Condition(BELOW, 5), Condition(LEFT)))),
+        (
+            "What is in the top left, below a 2?",
+            Question(conditions=(Condition(BELOW, 2), Condition(ABOVE + LEFT))),
+        ),
+        ("What is to the left and below a 5?", Question(conditions=(Condition(BELOW + LEFT, 5),))),
+        ("What is at the top left of a 3?", Question(conditions=(Condition(ABOVE + LEFT, 3),))),
+        ("What is on top of a 3?", Question(conditions=(Condition(ABOVE, 3),))),
         ("What's under the two, left of 1", Question(conditions=(Condition(BELOW, 2), Condition(LEFT, 1)))),
         ("What is above a 2 and a 3?", Question(conditions=(Condition(ABOVE, 2), Condition(ABOVE, 3)))),
         ("What is above and right of a 0?", Question(conditions=(Condition(ABOVE + RIGHT, 0),))),
