@@ -18,8 +18,8 @@ EVENTS = ("solved", "accept", "reject", "restart", "revisit", "stuck", "cycle")
 # Characters a second that a viewer can read while also watching the panels.
 READING_SPEED = 15
 LEAST_HOLD = 1.0
+# How often in a second a glide changes its setting, and a rewind moves.
 GLIDE_CHANGES, REWIND_STEPS = 8, 30
-"""In a second."""
 
 
 class Wait(float):
@@ -43,19 +43,21 @@ class Performance:
         self.finished = False
         self.is_racing = False
         """Whether it is skipping ahead, which matters more than smooth drawing."""
-        self._wake = self._caption_from = self._waited = 0.0
+        self.scheduled = 0.0
+        """The time on the clock up to which everything has been done."""
+        self._caption_from = self._waited = 0.0
         self._script = self._perform()
 
     @property
     def is_behind(self) -> bool:
-        return not self.finished and self._wake <= self.clock + 1e-9
+        return not self.finished and self.scheduled <= self.clock + 1e-9
 
     def work(self) -> None:
         """One small piece of what is due by `clock`."""
         cursor = self.run.cursor
         try:
             if isinstance(wait := next(self._script), Wait):
-                self._wake += wait
+                self.scheduled += wait
         except StopIteration:
             self.finished = True
         if self.run.cursor is not cursor:
@@ -75,7 +77,9 @@ class Performance:
 
     def _unread(self) -> float:
         """How much longer the caption must stay to be read."""
-        return max(len(plain_caption(self.caption)) / READING_SPEED - (self._wake - self._caption_from), 0)
+        return max(
+            len(plain_caption(self.caption)) / READING_SPEED - (self.scheduled - self._caption_from), 0
+        )
 
     def _act(self, action: Action) -> Script:
         run = self.run
@@ -83,12 +87,7 @@ class Performance:
             case model.Play():
                 yield from self._play(action.until, action.seconds, action.unit, action.speed)
             case model.Skip():
-                is_reached = condition(action.until, run)
-                while not run.at_end and not (action.until not in EVENTS and is_reached()):
-                    yield from run.forward(run.system.profile.units[0], heed_breakpoints=False)
-                    if is_reached():
-                        break
-                    yield None
+                yield from self._skip(action.until)
             case model.Step():
                 self.pace, unit = action.speed, action.unit or self.unit
                 for _ in range(abs(action.count)):
@@ -97,29 +96,11 @@ class Performance:
                     )
                     yield Wait(1 / action.speed)
             case model.Rewind():
-                self.pace, start, steps = (
-                    REWIND_STEPS,
-                    run.cursor.state.iteration,
-                    max(round(action.seconds * REWIND_STEPS), 1),
-                )
-                for left in reversed(range(steps)):
-                    yield from run.seek_iteration(round(start * left / steps))
-                    yield Wait(action.seconds / steps)
+                yield from self._rewind(action.seconds)
             case model.Intervene():
                 run.adopt(run.intervened(intervention(action, run)))
             case model.Glide():
-                start, changes = (
-                    getattr(run.settings, action.setting),
-                    max(round(action.seconds * GLIDE_CHANGES), 1),
-                )
-                for change in range(1, changes + 1):
-                    value = start + (action.to - start) * change / changes
-                    yield from self._set(
-                        {action.setting: round(value) if isinstance(start, int) else round(value, 4)}
-                    )
-                    began = self._wake
-                    yield from self._play("end", action.seconds / changes, action.unit, action.speed)
-                    yield Wait(max(action.seconds / changes - (self._wake - began), 0))
+                yield from self._glide(action)
             case model.Set():
                 yield from self._set(action.settings)
             case model.Reveal():
@@ -128,7 +109,7 @@ class Performance:
                 yield Wait(max(self._unread(), LEAST_HOLD) if action.seconds is None else action.seconds)
             case model.Say():
                 yield Wait(self._unread())
-                self.caption, self._caption_from = action.text, self._wake
+                self.caption, self._caption_from = action.text, self.scheduled
             case model.Show():
                 self.beat, self.spotlight = action.applied_to(self.beat), None
             case model.Spotlight():
@@ -137,13 +118,13 @@ class Performance:
     def _play(self, until: str, seconds: float, unit: str | None, speed: float | None) -> Script:
         run, is_reached = self.run, condition(until, self.run)
         self.unit, self.speed = unit or self.unit, speed or self.speed
-        self.pace, deadline = self.speed, self._wake + seconds
-        while self._wake < deadline - 1e-9 and not run.at_end:
+        self.pace, deadline = self.speed, self.scheduled + seconds
+        while self.scheduled < deadline - 1e-9 and not run.at_end:
             # The share of a step that is owed carries over, so that a glide's many short plays keep the speed.
             owed = 1 / self.speed - self._waited
-            if self._wake + owed > deadline + 1e-9:
-                self._waited += deadline - self._wake
-                yield Wait(deadline - self._wake)
+            if self.scheduled + owed > deadline + 1e-9:
+                self._waited += deadline - self.scheduled
+                yield Wait(deadline - self.scheduled)
                 return
             yield Wait(max(owed, 0))
             self._waited, reached = 0.0, False
@@ -152,6 +133,34 @@ class Performance:
                 yield None
             if reached or is_reached():
                 return
+
+    def _skip(self, until: str) -> Script:
+        run, is_reached = self.run, condition(until, self.run)
+        # An event at the cursor is the last one, not the one to wait for.
+        if until not in EVENTS and is_reached():
+            return
+        while not run.at_end:
+            yield from run.forward(run.system.profile.units[0], heed_breakpoints=False)
+            if is_reached():
+                return
+            yield None
+
+    def _rewind(self, seconds: float) -> Script:
+        self.pace = REWIND_STEPS
+        start, steps = self.run.cursor.state.iteration, max(round(seconds * REWIND_STEPS), 1)
+        for left in reversed(range(steps)):
+            yield from self.run.seek_iteration(round(start * left / steps))
+            yield Wait(seconds / steps)
+
+    def _glide(self, glide: model.Glide) -> Script:
+        start = getattr(self.run.settings, glide.setting)
+        changes = max(round(glide.seconds * GLIDE_CHANGES), 1)
+        for change in range(1, changes + 1):
+            value = start + (glide.to - start) * change / changes
+            yield from self._set({glide.setting: round(value) if isinstance(start, int) else round(value, 4)})
+            began = self.scheduled
+            yield from self._play("end", glide.seconds / changes, glide.unit, glide.speed)
+            yield Wait(max(glide.seconds / changes - (self.scheduled - began), 0))
 
     def _set(self, changes: Mapping[str, Any]) -> Script:
         run = self.run

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ...core.engine.jobs import Job
 from ...core.errors import InputError
 from ...core.lectures.draft import SUFFIX, Draft
+from ...core.lectures.timing import Stopwatch
 from .. import dialogs
 from ..dialogs import Button
 from .capture import capture
@@ -25,6 +26,7 @@ class Author:
         self._window, self.presenter = window, presenter
         self.editor: LectureEditor | None = None
         self.shows_editor = False
+        self.stopwatch = Stopwatch()
         self._earlier: list[str] = []
 
     @cached_property
@@ -55,6 +57,7 @@ class Author:
         self.presenter.leave()
         self.presenter.draft, self.presenter.index = draft, 0
         self._earlier.clear()
+        self.stopwatch = Stopwatch()
         self.show_editor()
         self.presenter.changed.emit()
         self.presenter.show_beat(0)
@@ -106,6 +109,11 @@ class Author:
     def move_beat(self, index: int, to: int) -> None:
         if min(index, to) >= 0 and max(index, to) < len(self.presenter.draft.lecture.beats):
             self._edit(lambda draft: draft.move(index, to), to)
+
+    def time_beats(self) -> None:
+        if self._commit_typing():
+            job = self.stopwatch.measure(self.presenter.draft)
+            self._window.tasks.start("time", "Timing the beats", job, lambda _: self._commit_typing())
 
     def undo(self) -> None:
         self._commit_typing()

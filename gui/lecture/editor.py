@@ -10,8 +10,9 @@ from PyQt6.QtWidgets import QAbstractItemView, QPlainTextEdit, QWidget
 
 from ...core.engine.jobs import complete
 from ...core.errors import InputError
+from ...core.lectures.timing import as_clock
 from ..debugger.tab import Rows
-from ..widgets import across, button, down, label
+from ..widgets import Item, across, button, down, label, menu_entry, popup_menu
 from .checking import check_beat
 
 if TYPE_CHECKING:
@@ -24,6 +25,18 @@ FIELDS = {
     "caption": ("Caption", "Text with $x^2$ math", 3),
     "notes": ("Notes", "For the speaker only", 3),
     "actions": ("Actions", 'do = "play", until = "lock"', 4),
+}
+
+READY_ACTIONS = {
+    "Play to the end": 'do = "play"',
+    "Play for a while": 'do = "play", seconds = 5',
+    "Skip to the end": 'do = "skip"',
+    "Step": 'do = "step", count = 3',
+    "Rewind": 'do = "rewind"',
+    "Wait": 'do = "hold", seconds = 3',
+    "Change the caption": 'do = "caption", text = "And then"',
+    "Reveal the truth": 'do = "reveal"',
+    "Spotlight off": 'do = "spotlight"',
 }
 
 
@@ -55,7 +68,9 @@ class LectureEditor(QWidget):
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
         self._timer.timeout.connect(self.commit)
-        rows = []
+        self.insert_button = button("Insert…", self._offer_actions, "Add an action at the end")
+        self.time_button = button("Time", author.time_beats, "Find out how long each beat lasts in a video")
+        rows: list[Item] = []
         for key, (title, example, lines) in FIELDS.items():
             field = self.fields[key] = QPlainTextEdit()
             field.setAccessibleName(title)
@@ -63,7 +78,8 @@ class LectureEditor(QWidget):
             field.setTabChangesFocus(True)
             field.setFixedHeight(16 * lines + 14)
             field.textChanged.connect(partial(self._note_typing, key))
-            rows += [label(title, "muted"), field]
+            heading = label(title, "muted")
+            rows += [across(heading, None, self.insert_button) if key == "actions" else heading, field]
 
         self.buttons = {
             text: button(text, act, tip)
@@ -89,7 +105,7 @@ class LectureEditor(QWidget):
         made = list(self.buttons.values())
         self.setLayout(
             down(
-                self._name,
+                across((self._name, 1), self.time_button),
                 (self.beats, 1),
                 across(*made[:4], spacing=4),
                 *rows,
@@ -105,6 +121,15 @@ class LectureEditor(QWidget):
     def _later(self, act: Callable[[], None]) -> None:
         """These rebuild the list, which is still handling the mouse."""
         QTimer.singleShot(0, act)
+
+    def _offer_actions(self) -> None:
+        menu, beat = popup_menu(self), self._presenter.draft.lecture.beats[self._shown_index]
+        spotlights = {
+            f"Spotlight on {name}": f'do = "spotlight", panel = "{name}"' for name in beat.panel_names or ()
+        }
+        for title, line in (READY_ACTIONS | spotlights).items():
+            menu_entry(menu, title, partial(self.fields["actions"].appendPlainText, line))
+        menu.popup(self.insert_button.mapToGlobal(self.insert_button.rect().bottomLeft()))
 
     def _note_typing(self, key: str) -> None:
         self._typed[key] = self.fields[key].toPlainText()
@@ -136,8 +161,12 @@ class LectureEditor(QWidget):
 
     def _list_beats(self) -> None:
         draft = self._presenter.draft
-        self._name.setText(f"{'• ' * draft.is_dirty}{draft.name}"[:36])
-        titles = [f"{number}  {beat.title}" for number, beat in enumerate(draft.lecture.beats, 1)]
+        beats, stopwatch = draft.lecture.beats, self._author.stopwatch
+        name = _timed(f"{'• ' * draft.is_dirty}{draft.name}", stopwatch.total(beats))
+        self._name.setText(name[:28])
+        titles = [
+            f"{number}  {_timed(beat.title, stopwatch.length(beat))}" for number, beat in enumerate(beats, 1)
+        ]
         if titles != [item.text() for row in range(self.beats.count()) if (item := self.beats.item(row))]:
             self.beats.clear()
             self.beats.addItems(titles)
@@ -151,16 +180,19 @@ class LectureEditor(QWidget):
         self._shown_index, exists = index, index < len(draft.lecture.beats)
         self._typed.clear()
         self.error.hide()
+        self.insert_button.setEnabled(exists)
         for key, field in self.fields.items():
-            text = (
-                ""
-                if not exists
-                else draft.actions_text(index)
-                if key == "actions"
-                else getattr(draft.lecture.beats[index], key)
-            )
+            text = self._stored(key) if exists else ""
             field.setEnabled(exists)
             if text != field.toPlainText():
                 field.blockSignals(True)
                 field.setPlainText(text)
                 field.blockSignals(False)
+
+    def _stored(self, key: str) -> str:
+        draft, index = self._presenter.draft, self._shown_index
+        return draft.actions_text(index) if key == "actions" else getattr(draft.lecture.beats[index], key)
+
+
+def _timed(title: str, seconds: float | None) -> str:
+    return title if seconds is None else f"{as_clock(seconds)}  {title}"

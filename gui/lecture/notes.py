@@ -8,6 +8,7 @@ from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QPlainTextEdit, QWidget
 
 from ...core.lectures.model import Lecture
+from ...core.lectures.timing import as_clock
 from ...core.lectures.typeset import plain_caption
 from .. import theme
 from ..widgets import across, button, down, label
@@ -52,7 +53,7 @@ class NotesWindow(QWidget):
         timer.start(500)
 
     def _show_time(self) -> None:
-        self._time.setText("{}:{:02}".format(*divmod(int(time.monotonic() - self.started), 60)))
+        self._time.setText(as_clock(time.monotonic() - self.started))
 
     def show_beat(self, lecture: Lecture, index: int) -> None:
         beat, following = lecture.beats[index], lecture.beats[index + 1 : index + 2]

@@ -236,3 +236,18 @@ def test_a_users_label_stays_text_in_a_figure(tmp_path, qapp):
     run = opened("scene", colors="<a>&\x07:red")
     complete(render_run(run, Request(tmp_path / "a.svg", 800, 400, "end", "scene", "dark")))
     assert "<a>&" in "".join(ElementTree.parse(tmp_path / "a.svg").getroot().itertext())
+
+
+def test_the_editor_inserts_actions_and_times_what_a_video_would_last(launch, tmp_path):
+    user = launch("factorize")
+    user.press("F5", "Ctrl+B")
+    editor = user.window.author.editor
+    user.click(editor.insert_button)
+    user.pick("Wait")
+    user.click(editor.time_button)
+    # A beat at the end of its run holds for 5 s, and every beat for 1 s more.
+    assert editor.beats.item(0).text() == "1  0:09  An easy lock"
+    film = Film.of(tmp_path / "a.mp4", 160, 90, 2, "dark")
+    complete(film_lecture(user.window.presenter.draft, film))
+    with av.open(film.path) as video:
+        assert len(list(video.decode())) == 18
