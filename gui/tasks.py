@@ -25,7 +25,7 @@ def as_job(work: Callable[[], T]) -> Job[T]:
 class Task:
     """A job on a thread of its own or, if it paints, in slices on the window's."""
 
-    def __init__(self, title: str, job: Job[Any], then: Callable[[Any], None], threaded: bool) -> None:
+    def __init__(self, title: str, job: Job[Any], then: Callable[[Any], object], threaded: bool) -> None:
         self.title, self.then, self._job = title, then, job
         self.share: float | None = None
         self.result: Any = None
@@ -75,7 +75,7 @@ class Tasks(QObject):
         self._timer.timeout.connect(self._collect)
 
     def start(
-        self, slot: object, title: str, job: Job[T], then: Callable[[T], None], *, threaded: bool = True
+        self, slot: object, title: str, job: Job[T], then: Callable[[T], object], *, threaded: bool = True
     ) -> None:
         self.cancel(slot)
         self.running[slot] = task = Task(title, job, then, threaded)
