@@ -11,7 +11,7 @@ from ..pen import Pen, text_width
 ROW, MOST_ROWS = 17, 3
 # The first key stands under the panel's title.
 INDENT = 14
-MARK, GAP = 13, 13
+MARK, GAP = 13, 12
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,14 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
-from PyQt6.QtCore import QPointF
+from PyQt6.QtCore import QPointF, QRectF
+from PyQt6.QtGui import QImage, QPainter
 
 from phasorscope.core.systems.algebra.dials import Dials
 from phasorscope.core.systems.algebra.readings import Controls, LineKernel, PlaneKernel
+from phasorscope.gui.pen import Pen, text_width
+from phasorscope.gui.theme import SMALL
 
 
 @pytest.fixture
@@ -70,3 +75,27 @@ def test_dragging_the_picture(user):
     user.drag(view, area.center(), area.center() + QPointF(area.width() / 4, -area.height() / 8))
     values = user.run.frame[Controls].values
     assert (values["shift_x"], values["shift_y"]) == pytest.approx((16, -8), abs=0.6)
+
+
+@pytest.mark.parametrize("name", ["kernel", "crosstalk", "shift"])
+def test_between_both_side_bars_every_label_is_whole_and_every_slider_can_be_dragged(user, monkeypatch, name):
+    user.press("S", "D")
+    view, panel, shot = parts(user, name)
+    labels, draw = [], Pen.text
+
+    def record(pen, x, y, text, *color, align="left", size=SMALL, bold=False, room=None):
+        width = draw(pen, x, y, text, *color, align=align, size=size, bold=bold, room=room)
+        assert width == text_width(text, size, bold), text
+        if text and not pen.painter.transform().isRotating():
+            labels.append(QRectF(x - width * {"left": 0, "center": 0.5, "right": 1}[align], y - 4, width, 8))
+        return width
+
+    panel = type(panel)()
+    image = QImage(view.size(), QImage.Format.Format_RGB32)
+    with monkeypatch.context() as patch, QPainter(image) as painter:
+        patch.setattr(Pen, "text", record)
+        panel.draw(Pen(painter), view.width(), view.height(), shot)
+    assert user.window.width() == 1280 and len(labels) > 4
+    assert all(panel.area.contains(label) for label in labels)
+    assert not any(first.intersects(second) for first, second in combinations(labels, 2))
+    assert all(slider.track.width() > 50 for slider in panel.sliders(shot))

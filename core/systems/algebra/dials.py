@@ -1,6 +1,7 @@
 """The operations as rows of dials, each with the similarities that say what it has done."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,13 @@ VECTORS = ("z", "w", "u")
 """u is the base of the second coordinate in the plane."""
 MOST_DIALS = 12
 Z, W = r"\mathbf{z}", r"\mathbf{w}"
+# Places among the colors of factors. Those of z and w are also their places in VECTORS.
+Z_COLOR, W_COLOR, A_COLOR, T_COLOR = 0, 1, 3, 5
+
+
+class Term(NamedTuple):
+    values: Array
+    color: int | None
 
 
 @dataclass(frozen=True)
@@ -24,10 +32,10 @@ class Row:
     """A factor's color, or with None that of a result."""
     vector: str | None = None
     """The vector that dragging one of its dials turns."""
-    arcs: tuple[tuple[Array, int | None], ...] = ()
-    """Angles that add up to its own, each with its color."""
-    parts: tuple[tuple[Array, int | None], ...] = ()
-    """Arrows that add up to it, each with its color."""
+    arcs: tuple[Term, ...] = ()
+    """Angles that add up to its own."""
+    parts: tuple[Term, ...] = ()
+    """Arrows that add up to it."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +51,8 @@ class Dials:
         self.phases, self.t, self.a = phases, t, a
         self.z, self.w, self.u = phasors(phases)
         self._given = (
-            Row("z", Z, self.z, 0, "z", ((phases[0], 0),)),
-            Row("w", W, self.w, 1, "w", ((phases[1], 1),)),
+            Row("z", Z, self.z, Z_COLOR, "z", (Term(phases[0], Z_COLOR),)),
+            Row("w", W, self.w, W_COLOR, "w", (Term(phases[1], W_COLOR),)),
         )
 
     def power(self, exponent: float) -> Array:
@@ -56,18 +64,18 @@ class Dials:
         return Sheet((*self._given, bound), f"{remark}{_alike(bound.values, self.w)} to w.")
 
     def unbinding(self) -> Sheet:
-        bound, back = self._bound(), -self.phases[1]
-        inverse = Row("the conjugate of w", f"{W}^*", self.w.conj(), 1, arcs=((back, 1),))
+        bound, back = self._bound(), Term(-self.phases[1], W_COLOR)
+        inverse = Row("the conjugate of w", f"{W}^*", self.w.conj(), W_COLOR, arcs=(back,))
         result = unbind(bound.values, [self.w])
-        arcs = (self.phases[0] + self.phases[1], None), (back, 1)
+        arcs = Term(self.phases[0] + self.phases[1], None), back
         last = Row("w unbound again", rf"{Z} \odot {W} \odot {W}^*", result, arcs=arcs)
         remark = f"The conjugate turns each dial back. Similarity to z: {_alike(result, self.z)}."
         return Sheet((*self._given, bound, inverse, last), remark)
 
     def superposing(self) -> Sheet:
         total = self.z + self.w
-        last = Row("the sum", f"{Z} + {W}", total, parts=((self.z, 0), (self.w, 1)))
-        remark = f"Arrows add (drawn at half size). The sum is like both: {_alike(total, self.z)} to z, "
+        last = Row("the sum", f"{Z} + {W}", total, parts=(Term(self.z, Z_COLOR), Term(self.w, W_COLOR)))
+        remark = f"Arrows add (at half size). The sum is like both: {_alike(total, self.z)} to z, "
         return Sheet((*self._given, last), f"{remark}{_alike(total, self.w)} to w.")
 
     def spinning(self) -> Sheet:
@@ -76,7 +84,7 @@ class Dials:
         return Sheet((self._given[0], spun), remark)
 
     def adding_exponents(self) -> Sheet:
-        first, second = self._raised("zᵃ", "a", self.a, 3), self._raised("zᵗ", "t", self.t, 5)
+        first, second = self._raised("zᵃ", "a", self.a, A_COLOR), self._raised("zᵗ", "t", self.t, T_COLOR)
         values, arcs = bind([first.values, second.values]), first.arcs + second.arcs
         bound = Row("zᵃ bound to zᵗ", rf"{first.latex} \odot {second.latex}", values, arcs=arcs)
         direct = self._raised("zᵃ⁺ᵗ", "a+t", self.a + self.t, None)
@@ -93,7 +101,7 @@ class Dials:
         return Row("z bound to w", rf"{Z} \odot {W}", bind([self.z, self.w]), arcs=arcs)
 
     def _raised(self, name: str, symbol: str, exponent: float, color: int | None) -> Row:
-        arcs = ((exponent * self.phases[0], color),)
+        arcs = (Term(exponent * self.phases[0], color),)
         return Row(name, f"{Z}^{{{symbol}}}", self.power(exponent), color, arcs=arcs)
 
 

@@ -13,10 +13,15 @@ from ...vectors.algebra import phasors
 
 Distribution = Literal["sinc", "gaussian", "periodic"]
 SPAN = 5
+# Sixteen samples to a unit draw a smooth curve, and half as many a smooth picture.
 LINE = np.linspace(-SPAN, SPAN, 161)
 PLANE = LINE[::2]
 # The Gaussian kernel is then about as wide as the sinc's main lobe, and 96% of phases lie within ±π.
 DEVIATION = 1.5
+
+
+def uniform_phases(quantiles: Array) -> Array:
+    return 2 * np.pi * (quantiles - 0.5)
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,7 @@ class PhaseLaw:
         """Uniform numbers in (0, 1) as phases, so that another law keeps the same dials in about the same order."""
         match self.distribution:
             case "sinc":
-                return 2 * np.pi * (quantiles - 0.5)
+                return uniform_phases(quantiles)
             case "gaussian":
                 return DEVIATION * special.ndtri(quantiles)
             case "periodic":
@@ -46,6 +51,7 @@ class PhaseLaw:
 
     @property
     def _spokes(self) -> Array:
+        """The multiples of 2π/P in (−π, π]."""
         return 2 * np.pi * (np.arange(self.period) - (self.period - 1) // 2) / self.period
 
 
@@ -57,10 +63,12 @@ class Kernels:
 
     @cached_property
     def _numbers(self) -> Array:
+        """(LINE, N): z^x′"""
         return phasors(np.outer(LINE.astype(np.float32), self.across))
 
     @cached_property
     def _heights(self) -> Array:
+        """(PLANE, N): u^y′"""
         return phasors(np.outer(PLANE.astype(np.float32), self.down))
 
     def on_line(self, x: float) -> Array:

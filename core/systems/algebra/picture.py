@@ -13,7 +13,12 @@ from ...files.digits import bundled_digits
 from ...files.pictures import read_picture
 from ...vectors.algebra import phasors
 
-SIDE, FARTHEST = 64, 20
+SIDE = 64
+FARTHEST = 20
+"""How many pixels the picture can be moved each way."""
+DIGIT_SIDE = 40
+# The bundled digit that seed 0 shows.
+FIRST_DIGIT = 3
 # Transparent pictures are laid on gray, against which both dark and light ink show.
 UNDER_TRANSPARENCY = (128, 128, 128, 255)
 
@@ -23,14 +28,15 @@ class PictureCode:
 
     def __init__(self, picture: Array, dimension: int, rng: np.random.Generator) -> None:
         self.cells = rng.permutation(SIDE**2)[:dimension]
-        self.down, self.across = (
-            2 * np.pi * np.fft.fftfreq(SIDE)[part] for part in np.divmod(self.cells, SIDE)
-        )
+        """(N,) each component's place in the flattened 2-D spectrum."""
+        phases, (rows, columns) = 2 * np.pi * np.fft.fftfreq(SIDE), np.divmod(self.cells, SIDE)
+        self.across, self.down = phases[columns], phases[rows]
         # The background would add crosstalk to every pixel, so only what differs from it is encoded.
         self.background = float(np.median(picture))
         self.vector = np.fft.fft2(picture - self.background).conj().ravel()[self.cells]
 
     def mover(self, across: float, down: float) -> Array:
+        """u^Δx ⊙ v^Δy"""
         return phasors(across * self.across + down * self.down)
 
     def decoded(self, vector: Array) -> Array:
@@ -73,8 +79,9 @@ def pose(settings: Settings, seed: int, earlier: Experiment | None) -> Materials
     if earlier and isinstance(earlier.source, Materials) and earlier.source.is_users:
         return Materials(earlier.source.picture, seed, is_users=True)
     images, _ = bundled_digits()
-    digit = Image.fromarray(images[(seed + 3) % len(images)]).resize((40, 40), Image.Resampling.BICUBIC)
-    return Materials(np.asarray(ImageOps.expand(digit, (SIDE - 40) // 2), np.float32) / 255, seed)
+    digit = Image.fromarray(images[(seed + FIRST_DIGIT) % len(images)])
+    digit = digit.resize((DIGIT_SIDE, DIGIT_SIDE), Image.Resampling.BICUBIC)
+    return Materials(np.asarray(ImageOps.expand(digit, (SIDE - DIGIT_SIDE) // 2), np.float32) / 255, seed)
 
 
 def read(path: Path, settings: Settings, seed: int, earlier: Experiment | None) -> Materials:

@@ -2,8 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
 
 from ...arrays import Array
+from ...vectors.algebra import rms
 from .settings import AlgebraSettings
 
 
@@ -11,6 +15,11 @@ from .settings import AlgebraSettings
 class Controls:
     values: Mapping[str, float]
     settings: AlgebraSettings
+
+    @property
+    def count(self) -> int:
+        """k"""
+        return round(self.values["items"])
 
 
 @dataclass(frozen=True)
@@ -22,7 +31,7 @@ class Kernel:
 
     @property
     def misfit(self) -> float:
-        return float(((self.measured - self.theory) ** 2).mean() ** 0.5)
+        return rms(self.measured - self.theory)
 
 
 class LineKernel(Kernel):
@@ -35,9 +44,17 @@ class PlaneKernel(Kernel):
 
 @dataclass(frozen=True)
 class PhaseCounts:
-    """A histogram of z's phases, from −3π/2 to 3π/2."""
+    """A histogram of z's phases."""
+
+    REACH: ClassVar = 1.5 * np.pi
+    """To either side of 0. It shows the tails of the Gaussian law, which is not wrapped."""
+    BINS: ClassVar = 29
 
     counts: Array
+
+    @classmethod
+    def of(cls, phases: Array) -> Self:
+        return cls(np.histogram(phases, cls.BINS, (-cls.REACH, cls.REACH))[0])
 
 
 @dataclass(frozen=True)

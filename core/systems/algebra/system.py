@@ -12,19 +12,18 @@ from ...arrays import Array, evolve
 from ...engine.contract import Breakpoint, Dice, Factor, Gauge, Intervention, Profile, State, Tool
 from ...engine.frame import Frame
 from ...engine.readings import Arrays, Outcome, Variables
-from ...engine.ticks import number
 from ...errors import InputError
 from ...vectors.algebra import overlap
+from .controls import CONTROLS, NOTCHES, PAIRS, point_labels, values_at
 from .dials import MOST_DIALS, VECTORS, Dials
-from .kernels import Kernels, PhaseLaw
+from .kernels import Kernels, PhaseLaw, uniform_phases
 from .picture import Materials, PictureCode
-from .readings import Controls, Kernel, LineKernel, PhaseCounts, PlaneKernel, Shifted
-from .settings import CONTROLS, DIMENSIONS, AlgebraSettings
+from .readings import Controls, LineKernel, PhaseCounts, PlaneKernel, Shifted
+from .settings import DIMENSIONS, AlgebraSettings
 from .superposition import Superposition
 
-PAIRS = {"place": ("x", "y"), "shift": ("shift_x", "shift_y")}
-"""Controls that one drag sets together. Each pair is a factor, whose entries are the points of a grid."""
-NOTCHES = 81
+# Each has random numbers of its own, so that changing one leaves the others as they are.
+FOR_DIALS, FOR_ITEMS, FOR_PICTURE = range(3)
 STEPS_A_TURN = 320
 # Single precision, with phases of up to about 40 radians.
 ROUNDING = 1e-4
@@ -60,31 +59,25 @@ class AlgebraState(State):
 
     @property
     def values(self) -> dict[str, float]:
-        values = {key: CONTROLS[key].value(travel) for key, travel in zip(CONTROLS, self.travel, strict=True)}
-        return {**values, "items": round(values["items"])}
+        return {key: CONTROLS[key].value(travel) for key, travel in zip(CONTROLS, self.travel, strict=True)}
 
+    def with_values(self, values: Mapping[str, float]) -> "AlgebraState":
+        travel = (values.get(key, now) for key, now in zip(CONTROLS, self.travel, strict=True))
+        return evolve(self, travel=tuple(travel))
 
-def _notches(key: str) -> Array:
-    return np.linspace(CONTROLS[key].low, CONTROLS[key].high, NOTCHES)
-
-
-def dragging(pair: str, first: float, second: float) -> Intervention:
-    """The intervention that takes one of PAIRS to the point of its grid that is nearest to these values."""
-    column, row = (
-        np.abs(_notches(key) - to).argmin() for key, to in zip(PAIRS[pair], (first, second), strict=True)
-    )
-    return Intervention(pair, pair, int(row * NOTCHES + column))
+    def with_dial(self, vector: str, dial: int, degrees: float) -> "AlgebraState":
+        turned, spin = self.turned.copy(), self.spin if vector == "w" else 0
+        turned[VECTORS.index(vector), dial] = math.remainder(math.radians(degrees) - spin, math.tau)
+        return evolve(self, turned=turned)
 
 
 @cache
 def _factors() -> tuple[Factor, ...]:
-    factors = [
-        Factor(name, name, tuple(f"dial {dial + 1}" for dial in range(MOST_DIALS))) for name in VECTORS
-    ]
-    for pair, keys in PAIRS.items():
-        xs, ys = ([number(notch) for notch in _notches(key).tolist()] for key in keys)
-        factors.append(Factor(pair, pair[0], tuple(f"{x}, {y}" for y in ys for x in xs)))
-    return tuple(factors)
+    dials = tuple(f"dial {dial + 1}" for dial in range(MOST_DIALS))
+    return (
+        *(Factor(name, name, dials) for name in VECTORS),
+        *(Factor(pair, pair[0], point_labels(pair)) for pair in PAIRS),
+    )
 
 
 class Algebra:
@@ -94,10 +87,10 @@ class Algebra:
         self.settings, self.materials = settings, materials
         self.law = PhaseLaw(settings.distribution, settings.period)
         # Drawn for the largest dimension, so that the dials stay as they are when N changes.
-        quantiles = self._rng(0).random((len(VECTORS), DIMENSIONS[-1]))[:, : settings.dimension]
+        quantiles = self._rng(FOR_DIALS).random((len(VECTORS), DIMENSIONS[-1]))[:, : settings.dimension]
         # Only z and u are raised to powers. w stays uniform, as a vector that stands for a symbol is.
         self._phases = self.law.phases(quantiles).astype(np.float32)
-        self._phases[1] = PhaseLaw("sinc", 0).phases(quantiles[1])
+        self._phases[1] = uniform_phases(quantiles[1])
         self._kernels: Kernels | None = None
         self.profile = Profile(
             units=("step",),
@@ -115,11 +108,11 @@ class Algebra:
 
     @cached_property
     def superposition(self) -> Superposition:
-        return Superposition(self.settings.dimension, self._rng(1))
+        return Superposition(self.settings.dimension, self._rng(FOR_ITEMS))
 
     @cached_property
     def picture_code(self) -> PictureCode:
-        return PictureCode(self.materials.picture, self.settings.picture_dimension, self._rng(2))
+        return PictureCode(self.materials.picture, self.settings.picture_dimension, self._rng(FOR_PICTURE))
 
     def start(self, dice: Dice) -> AlgebraState:
         travel = tuple(float(getattr(self.settings, key)) for key in CONTROLS)
@@ -137,25 +130,18 @@ class Algebra:
         )
 
     def intervene(self, state: AlgebraState, intervention: Intervention | None, dice: Dice) -> AlgebraState:
-        match intervention:
-            case None:
-                return evolve(state, done=state.iteration >= self.settings.steps)
-            case Intervention("turn", name, int(dial), float() | int() as degrees) if (
-                name in VECTORS and 0 <= dial < MOST_DIALS and math.isfinite(degrees)
-            ):
-                turned, spin = state.turned.copy(), state.spin * (name == "w")
-                turned[VECTORS.index(name), dial] = math.remainder(math.radians(degrees) - spin, math.tau)
-                return evolve(state, turned=turned)
-            case Intervention(pair, index=int(point)) if pair in PAIRS and 0 <= point < NOTCHES**2:
-                notches = zip(PAIRS[pair], divmod(point, NOTCHES)[::-1], strict=True)
-                return _with_values(state, {key: float(_notches(key)[notch]) for key, notch in notches})
-            case Intervention(key, amount=float() | int() as value) if key in CONTROLS and math.isfinite(
-                value
-            ):
+        if intervention is None:
+            return evolve(state, done=state.iteration >= self.settings.steps)
+        action, vector, amount = intervention.action, intervention.factor, intervention.amount
+        entry = -1 if intervention.index is None else intervention.index
+        if action in PAIRS and 0 <= entry < NOTCHES**2:
+            return state.with_values(values_at(action, entry))
+        if amount is not None and math.isfinite(amount):
+            if action == "turn" and vector in VECTORS and 0 <= entry < MOST_DIALS:
+                return state.with_dial(vector, entry, amount)
+            if control := CONTROLS.get(action):
                 # Like a slider, it stops at its ends.
-                return _with_values(
-                    state, {key: float(np.clip(value, CONTROLS[key].low, CONTROLS[key].high))}
-                )
+                return state.with_values({action: float(np.clip(amount, control.low, control.high))})
         raise InputError(
             "Turn needs z, w or u, a dial and an angle; Set an amount; Go to and Move to an entry."
         )
@@ -168,9 +154,9 @@ class Algebra:
 
     def kernels(self, phases: Array) -> Kernels:
         """Its table of encoded numbers is kept until a dial of z or u is turned."""
-        kept = self._kernels
-        if not kept or not np.array_equal([kept.across, kept.down], phases[::2]):
-            kept = self._kernels = Kernels(self.law, phases[0], phases[2])
+        kept, (across, _, down) = self._kernels, phases
+        if not kept or not np.array_equal([kept.across, kept.down], [across, down]):
+            kept = self._kernels = Kernels(self.law, across, down)
         return kept
 
     def record(self, state: AlgebraState) -> Mapping[str, Any]:
@@ -183,57 +169,44 @@ class Algebra:
         return {gauge.column: np.float32(values[gauge.column]) for gauge in GAUGES.values()}
 
     def observe(self, state: AlgebraState) -> Frame:
-        values = state.values
-        x, y, count = values["x"], values["y"], round(values["items"])
+        controls = Controls(state.values, self.settings)
+        x, y = controls.values["x"], controls.values["y"]
 
-        def line() -> Kernel:
+        def line() -> LineKernel:
             kernels = self.kernels(frame[Dials].phases)
             return LineKernel(kernels.on_line(x), kernels.line_theory(x), kernels.noise)
 
-        def plane() -> Kernel:
+        def plane() -> PlaneKernel:
             kernels = self.kernels(frame[Dials].phases)
             return PlaneKernel(kernels.on_plane(x, y), kernels.plane_theory(x, y), kernels.noise)
 
-        def variables() -> Variables:
-            return Variables(
-                {
-                    **{key: partial(values.get, key) for key in values},
-                    "crosstalk": lambda: float(self.superposition.crosstalk[count - 1]),
-                    "mistakes": lambda: int(self.superposition.mistakes[count - 1]),
-                    "z": lambda: frame[Dials].z,
-                    "w": lambda: frame[Dials].w,
-                    "u": lambda: frame[Dials].u,
-                },
-                {
-                    "power": lambda exponent: frame[Dials].power(exponent),
-                    "sim": lambda *two: overlap(*two).real,
-                },
-            )
-
-        arrays = {
-            "phases of z, w and u": lambda: frame[Dials].phases,
-            "kernel on the line": lambda: frame[LineKernel].measured,
-            "kernel on the plane": lambda: frame[PlaneKernel].measured,
-            "similarities to the sum": lambda: self.superposition.similarities[count - 1],
-            "picture vector": lambda: self.picture_code.vector,
-            "decoded picture": lambda: frame[Shifted].decoded,
-        }
-        edges = np.linspace(-1.5 * np.pi, 1.5 * np.pi, 30)
         frame: Frame = Frame(
             {
-                Controls: lambda: Controls(values, self.settings),
+                Controls: lambda: controls,
                 Dials: lambda: self.dials(state),
                 LineKernel: line,
                 PlaneKernel: plane,
-                PhaseCounts: lambda: PhaseCounts(np.histogram(frame[Dials].phases[0], edges)[0]),
+                PhaseCounts: lambda: PhaseCounts.of(frame[Dials].phases[0]),
                 Superposition: lambda: self.superposition,
-                Shifted: lambda: self._shifted(values["shift_x"], values["shift_y"]),
+                Shifted: lambda: self._shifted(controls.values["shift_x"], controls.values["shift_y"]),
                 Outcome: lambda: self._outcome(state, frame[Dials]),
-                Variables: variables,
-                Arrays: lambda: Arrays(arrays),
+                Variables: lambda: _variables(frame),
+                Arrays: lambda: self._arrays(frame),
             }
         )
         return frame
+
+    def _arrays(self, frame: Frame) -> Arrays:
+        return Arrays(
+            {
+                "phases of z, w and u": lambda: frame[Dials].phases,
+                "kernel on the line": lambda: frame[LineKernel].measured,
+                "kernel on the plane": lambda: frame[PlaneKernel].measured,
+                "similarities to the sum": lambda: self.superposition.similarities[frame[Controls].count - 1],
+                "picture vector": lambda: self.picture_code.vector,
+                "decoded picture": lambda: frame[Shifted].decoded,
+            }
+        )
 
     def _shifted(self, across: float, down: float) -> Shifted:
         code = self.picture_code
@@ -243,12 +216,13 @@ class Algebra:
 
     def _outcome(self, state: AlgebraState, dials: Dials) -> Outcome:
         if not state.done:
-            keys = [key for key, control in CONTROLS.items() if control.group == self.settings.moving]
-            values = (
-                f"{CONTROLS[key].symbol} = {number(state.values[key], 2 * (key != 'items'))}" for key in keys
-            )
+            moving = [
+                CONTROLS[key].described(value)
+                for key, value in state.values.items()
+                if CONTROLS[key].group == self.settings.moving
+            ]
             return Outcome(
-                "searching", ", ".join(values) or f"N = {self.settings.dimension:,}", state.iteration
+                "searching", ", ".join(moving) or f"N = {self.settings.dimension:,}", state.iteration
             )
         error = dials.worst_error()
         evidence = (f"Unbinding and the adding of exponents are exact to {error:.0e} in every component.",)
@@ -257,5 +231,19 @@ class Algebra:
         return Outcome("partial", "The identities fail", state.iteration, evidence, details=state.values)
 
 
-def _with_values(state: AlgebraState, values: Mapping[str, float]) -> AlgebraState:
-    return evolve(state, travel=tuple(values.get(*now) for now in zip(CONTROLS, state.travel, strict=True)))
+def _variables(frame: Frame) -> Variables:
+    values, row = frame[Controls].values, frame[Controls].count - 1
+    return Variables(
+        {
+            **{key: partial(values.get, key) for key in values},
+            "crosstalk": lambda: float(frame[Superposition].crosstalk[row]),
+            "mistakes": lambda: int(frame[Superposition].mistakes[row]),
+            "z": lambda: frame[Dials].z,
+            "w": lambda: frame[Dials].w,
+            "u": lambda: frame[Dials].u,
+        },
+        {
+            "power": lambda exponent: frame[Dials].power(exponent),
+            "sim": lambda first, second: overlap(first, second).real,
+        },
+    )

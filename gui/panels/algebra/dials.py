@@ -18,10 +18,12 @@ from ...shot import Request, Shot
 from ...theme import mixed
 from ..base import Option
 from ..dial_grid import DialGrid, described
-from .handles import HandsOnPanel, Patch, Slider, control_slider
+from .handles import HandsOnPanel, Patch
 
 # An arc is drawn in pieces of at most this many radians, and moves outward by this share of the radius a turn.
 ARC_PIECE, SPIRAL = 0.35, 0.1
+# As shares of a dial's radius: where the first arc lies, and how much farther out each of the next.
+FIRST_RING, RING_GAP = 0.36, 0.24
 
 
 class SheetPanel(HandsOnPanel):
@@ -45,15 +47,7 @@ class SheetPanel(HandsOnPanel):
         self.backdrop(pen, tuple(labels), lambda pen: grid.paint_faces(pen, labels))
         for index, row in enumerate(sheet.rows):
             _paint_arcs(pen, grid, index, row)
-            # A sum is drawn smaller, so that its arrows fit even if they all point one way.
-            shrink, tails = 1 / max(len(row.parts), 1), np.zeros(len(grid.xs), complex)
-            grid.paint_hands(pen, index, row.values * shrink, labels[index][1])
-            for part, color in row.parts:
-                grid.paint_hands(pen, index, part * shrink, _color(pen, color), tails=tails, thin=True)
-                tails = tails + part[: len(tails)] * shrink
-            if row.vector:
-                tips = grid.xs + 1j * grid.ys[index] + grid.radius * row.values[: len(grid.xs)].conj()
-                pen.dots(tips.real, tips.imag, min(1.5 + grid.radius / 14, 5), labels[index][1])
+            _paint_hands(pen, grid, index, row)
         self.paint_foot(pen, shot, sheet.remark)
 
     def patches(self, shot: Shot) -> list[Patch]:
@@ -97,25 +91,38 @@ class PowersPanel(SheetPanel):
     option = "show"
     sheets: ClassVar = {"Spin": Dials.spinning, "Add exponents": Dials.adding_exponents}
 
-    def sliders(self, shot: Shot) -> list[Slider]:
-        keys = ("t",) if self.choice(self.option, shot) == "Spin" else ("a", "t")
-        return [
-            control_slider(area, key, shot)
-            for area, key in zip(self.slider_places(len(keys)), keys, strict=True)
-        ]
+    def slider_keys(self, shot: Shot) -> tuple[str, ...]:
+        return ("t",) if self.choice(self.option, shot) == "Spin" else ("a", "t")
 
 
 def _color(pen: Pen, factor: int | None) -> str:
     return pen.theme.text if factor is None else pen.theme.factor(factor)
 
 
+def _paint_hands(pen: Pen, grid: DialGrid, index: int, row: Row) -> None:
+    """With its parts tip to tail, and a knob where it can be dragged."""
+    color, count = _color(pen, row.color), len(grid.xs)
+    # A sum is drawn smaller, so that its arrows fit even if they all point one way.
+    shrink, tails = 1 / max(len(row.parts), 1), np.zeros(count, complex)
+    grid.paint_hands(pen, index, row.values[:count] * shrink, color)
+    for part in row.parts:
+        arrows = part.values[:count] * shrink
+        grid.paint_hands(pen, index, arrows, _color(pen, part.color), tails=tails, thin=True)
+        tails = tails + arrows
+    if row.vector:
+        knobs = grid.middles(index) + grid.radius * row.values[:count].conj()
+        pen.dots(knobs.real, knobs.imag, min(1.5 + grid.radius / 14, 5), color)
+
+
 def _paint_arcs(pen: Pen, grid: DialGrid, index: int, row: Row) -> None:
     """Each angle goes on from where the last ended, a little farther out, and spirals so that turns can be counted."""
-    middles, start = (grid.xs + 1j * grid.ys[index])[:, None], np.zeros((len(grid.xs), 1))
+    middles, start = grid.middles(index)[:, None], np.zeros((len(grid.xs), 1))
     for ring, (angles, color) in enumerate(row.arcs):
         sweep = angles[: len(grid.xs), None]
         swept = sweep * np.linspace(0, 1, int(np.abs(sweep).max() / ARC_PIECE) + 2)
-        radii = grid.radius * np.minimum(0.36 + 0.24 * ring + SPIRAL * np.abs(swept) / math.tau, 0.95)
+        radii = grid.radius * np.minimum(
+            FIRST_RING + RING_GAP * ring + SPIRAL * np.abs(swept) / math.tau, 0.95
+        )
         points = middles + radii * np.exp(-1j * (start + swept))
         ends = np.stack([points[:, :-1], points[:, 1:]], axis=-1).view(float).reshape(-1, 4)
         pen.segments(ends, mixed(pen.theme.window, _color(pen, color), 0.85), 1 if grid.radius < 90 else 2)

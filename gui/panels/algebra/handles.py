@@ -1,45 +1,38 @@
 """Sliders and other things to drag. They are painted, so that they show in figures and videos too."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
 
 from PyQt6.QtCore import QPointF, QRectF
 
 from ....core.engine.contract import Intervention
-from ....core.engine.ticks import number
+from ....core.systems.algebra.controls import CONTROLS
 from ....core.systems.algebra.readings import Controls
-from ....core.systems.algebra.settings import CONTROLS
+from ....core.systems.algebra.settings import DIMENSIONS, PICTURE_DIMENSIONS
 from ... import theme
 from ...pen import Pen
 from ...shot import Change, Request, Seek, Shot
 from ..base import PADDING, Panel
 
-SLIDERS, REMARK = 28, 20
-"""The heights of the strips at the foot of a panel."""
-LONGEST_SLIDER = 420
-
-
-class Handle(Protocol):
-    @property
-    def area(self) -> QRectF: ...
-
-    def request(self, point: QPointF) -> Request: ...
+LONGEST_SLIDER, SHORTEST_SLIDER = 420, 140
+# In a narrower room, the longest remark needs two lines.
+ONE_LINE = 380
+# Coarse enough that the mouse can hit whole numbers.
+NOTCH = 0.05
+DIMENSION_STOPS = {"dimension": DIMENSIONS, "picture_dimension": PICTURE_DIMENSIONS}
 
 
 @dataclass(frozen=True)
 class Patch:
-    area: QRectF
-    ask: Callable[[QPointF], Request]
+    """A part of a panel that can be dragged in."""
 
-    def request(self, point: QPointF) -> Request:
-        return self.ask(point)
+    area: QRectF
+    request: Callable[[QPointF], Request]
 
 
 @dataclass(frozen=True)
 class Slider:
     area: QRectF
-    symbol: str
     text: str
     share: float
     ask: Callable[[float], Request]
@@ -54,73 +47,87 @@ class Slider:
 
     def paint(self, pen: Pen) -> None:
         track, y = self.track, round(self.area.center().y())
-        pen.text(self.area.left() + 2, y, f"{self.symbol} = {self.text}", pen.theme.text, size=12, bold=True)
+        pen.text(self.area.left() + 2, y, self.text, pen.theme.text, size=12, bold=True)
         pen.box(QRectF(track.left(), y - 2, max(track.width(), 0), 4), pen.theme.line, radius=2)
         pen.circle(track.left() + self.share * max(track.width(), 0), y, 6.5, pen.theme.accent)
 
 
 def control_slider(area: QRectF, key: str, shot: Shot) -> Slider:
     control, value = CONTROLS[key], shot.frame[Controls].values[key]
-    span, is_count = control.high - control.low, isinstance(value, int)
-    # Coarse enough that the mouse can hit whole numbers.
-    notch = 1 if is_count else 0.05
+    span, notch = control.high - control.low, 1 if control.is_count else NOTCH
 
     def ask(share: float) -> Request:
-        return Intervention(key, amount=round(round((control.low + share * span) / notch) * notch, 2))
+        notches = round((control.low + share * span) / notch)
+        return Intervention(key, amount=round(notches * notch, 2))
 
-    return Slider(
-        area, control.symbol, number(value, 0 if is_count else 2), (value - control.low) / span, ask
-    )
+    return Slider(area, control.described(value), (value - control.low) / span, ask)
 
 
-def dimension_slider(area: QRectF, key: str, choices: Sequence[int], shot: Shot) -> Slider:
-    value, last = getattr(shot.frame[Controls].settings, key), len(choices) - 1
-    share = min(range(len(choices)), key=lambda index: abs(choices[index] - value)) / last
-    return Slider(
-        area, "N", f"{value:,}", share, lambda to: Change({key: choices[round(to * last)]}, mid_run=True)
-    )
+def dimension_slider(area: QRectF, key: str, shot: Shot) -> Slider:
+    value, choices = getattr(shot.frame[Controls].settings, key), DIMENSION_STOPS[key]
+    nearest, last = min(choices, key=lambda choice: abs(choice - value)), len(choices) - 1
+
+    def ask(share: float) -> Request:
+        return Change({key: choices[round(share * last)]}, mid_run=True)
+
+    return Slider(area, f"N = {value:,}", choices.index(nearest) / last, ask)
 
 
 class HandsOnPanel(Panel):
     """A panel whose handles follow the mouse. Taking hold of one pauses, so that the whole drag is one edit."""
 
-    smallest = (210, 130)
+    smallest = (210, 150)
 
     def __init__(self) -> None:
         super().__init__()
-        self._held: Handle | None = None
+        self._held: Slider | Patch | None = None
 
-    def sliders(self, shot: Shot) -> list[Slider]:
-        return []
+    def slider_keys(self, shot: Shot) -> tuple[str, ...]:
+        """The controls and the dimensions that it has sliders for."""
+        return ()
 
     def patches(self, shot: Shot) -> list[Patch]:
         return []
 
-    def slider_places(self, count: int) -> list[QRectF]:
-        width = min((self.area.width() - 2 * PADDING) / count, LONGEST_SLIDER)
-        left, top = self.area.center().x() - count * width / 2, self.area.bottom() - SLIDERS - 2
-        return [QRectF(left + place * width, top, width, SLIDERS) for place in range(count)]
+    def sliders(self, shot: Shot) -> list[Slider]:
+        keys = self.slider_keys(shot)
+        return [
+            control_slider(area, key, shot) if key in CONTROLS else dimension_slider(area, key, shot)
+            for key, area in zip(keys, self._slider_places(len(keys)), strict=True)
+        ]
+
+    def _slider_places(self, count: int) -> list[QRectF]:
+        """Side by side along the foot, or one above the other where they would be too short to drag."""
+        foot = self.area.adjusted(PADDING, 0, -PADDING, -2)
+        if foot.width() < count * SHORTEST_SLIDER:
+            return [
+                QRectF(foot.left(), foot.bottom() - 20 * up, foot.width(), 20) for up in range(count, 0, -1)
+            ]
+        width = min(foot.width() / max(count, 1), LONGEST_SLIDER)
+        left = foot.center().x() - count * width / 2
+        return [QRectF(left + place * width, foot.bottom() - 28, width, 28) for place in range(count)]
+
+    def _remark_area(self, shot: Shot) -> QRectF:
+        sliders = self._slider_places(len(self.slider_keys(shot)))
+        bottom = sliders[0].top() if sliders else self.area.bottom() - 6
+        width = self.area.width() - 2 * PADDING
+        height = 18 if width >= ONE_LINE else 32
+        return QRectF(PADDING, bottom - height, width, height)
 
     def room(self, shot: Shot) -> QRectF:
         """What is left above the remark and the sliders."""
-        return self.area.adjusted(PADDING, 2, -PADDING, -REMARK - (SLIDERS if self.sliders(shot) else 6) - 2)
+        return QRectF(QPointF(PADDING, 2), self._remark_area(shot).topRight() - QPointF(0, 2))
 
-    def paint_foot(self, pen: Pen, shot: Shot, remark: str) -> None:
-        room = self.room(shot)
-        size = theme.BODY + 1 if room.width() > 700 else 12 if room.width() > 440 else theme.SMALL
-        pen.text(
-            room.center().x(),
-            room.bottom() + REMARK / 2 + 2,
-            remark,
-            align="center",
-            size=size,
-            room=room.width(),
-        )
+    def paint_foot(self, pen: Pen, shot: Shot, *remark: str) -> None:
+        """The parts of the remark stand on one line, or on one each."""
+        area = self._remark_area(shot)
+        size = theme.BODY + 1 if area.width() > 700 else 12 if area.width() > 440 else theme.SMALL
+        pen.paragraph(area, (" " if area.width() >= ONE_LINE else "\n").join(remark), size=size)
         for slider in self.sliders(shot):
             slider.paint(pen)
 
     def press(self, point: QPointF, shot: Shot) -> Request | None:
-        handles: list[Handle] = [*self.sliders(shot), *self.patches(shot)]
+        handles: list[Slider | Patch] = [*self.sliders(shot), *self.patches(shot)]
         self._held = next((handle for handle in handles if handle.area.contains(point)), None)
         return Seek(shot.moment.state.iteration) if self._held else None
 
@@ -128,5 +135,6 @@ class HandsOnPanel(Panel):
         return self._held.request(point) if self._held else None
 
     def release(self, point: QPointF, shot: Shot, *, dragged: bool) -> Request | None:
-        request, self._held = None if dragged else self.drag(point, shot), None
+        request = None if dragged else self.drag(point, shot)
+        self._held = None
         return request

@@ -1,24 +1,27 @@
 """A picture that is encoded, moved by one binding, and decoded again."""
 
+from functools import partial
+
 import numpy as np
 from PyQt6.QtCore import QPointF, QRectF
 from PyQt6.QtGui import QImage
 
 from ....core.arrays import Array
 from ....core.engine.ticks import number
+from ....core.systems.algebra.controls import dragging
 from ....core.systems.algebra.picture import SIDE
 from ....core.systems.algebra.readings import Controls, Shifted
-from ....core.systems.algebra.settings import PICTURE_DIMENSIONS
-from ....core.systems.algebra.system import dragging
 from ... import theme
 from ...equations import paint_equation
 from ...pen import Pen, picture_of
 from ...shot import Request, Shot
 from ..dial_grid import described
 from ..tiling import caption_room, tiles
-from .handles import HandsOnPanel, Patch, Slider, dimension_slider
+from .handles import HandsOnPanel, Patch
 
 TITLE, EQUATION = 18, 28
+# Under a smaller picture an equation cannot be read, and its room is better given to the pictures.
+SMALLEST_WITH_EQUATION = 80
 MOVER = r"\mathbf{u}^{\Delta x} \odot \mathbf{v}^{\Delta y}"
 CAPTIONS = (
     ("picture", "I(x, y)"),
@@ -36,11 +39,14 @@ class ShiftPanel(HandsOnPanel):
     )
     needs = (Shifted, Controls)
 
-    def sliders(self, shot: Shot) -> list[Slider]:
-        return [dimension_slider(self.slider_places(1)[0], "picture_dimension", PICTURE_DIMENSIONS, shot)]
+    def slider_keys(self, shot: Shot) -> tuple[str, ...]:
+        return ("picture_dimension",)
 
     def places(self, shot: Shot) -> list[QRectF]:
-        return tiles(self.room(shot), len(CAPTIONS), gap=8, above=TITLE, below=EQUATION)
+        return _tiled(self.room(shot), EQUATION if self._has_equations(shot) else 0)
+
+    def _has_equations(self, shot: Shot) -> bool:
+        return _tiled(self.room(shot), EQUATION)[0].width() >= SMALLEST_WITH_EQUATION
 
     def patches(self, shot: Shot) -> list[Patch]:
         def moving(area: QRectF) -> Patch:
@@ -50,7 +56,8 @@ class ShiftPanel(HandsOnPanel):
 
             return Patch(area, move)
 
-        return [moving(area) for area in self.places(shot)[::3]]
+        picture, _, _, decoded = self.places(shot)
+        return [moving(picture), moving(decoded)]
 
     def paint(self, pen: Pen, shot: Shot) -> None:
         shifted, places, controls = shot.frame[Shifted], self.places(shot), shot.frame[Controls]
@@ -58,7 +65,7 @@ class ShiftPanel(HandsOnPanel):
         pen.image(places[2], _phases(shifted.mover))
         pen.image(places[3], _gray(shifted.decoded))
         across, down = (number(controls.values[key], 1) for key in ("shift_x", "shift_y"))
-        self.paint_foot(pen, shot, f"Moved by Δx = {across} and Δy = {down} pixels.")
+        self.paint_foot(pen, shot, f"Moved by Δx = {across}, Δy = {down} px.")
 
     def _paint_still(self, pen: Pen, shot: Shot, places: list[QRectF]) -> None:
         shifted, width = shot.frame[Shifted], caption_room(places, self.room(shot))
@@ -67,8 +74,9 @@ class ShiftPanel(HandsOnPanel):
         for area, (title, latex) in zip(places, CAPTIONS, strict=True):
             x = area.center().x()
             pen.text(x, area.top() - TITLE / 2, title, pen.theme.text, align="center", size=12, room=width)
-            below = QRectF(x - width / 2, area.bottom() + 3, width, EQUATION - 4)
-            paint_equation(pen, below, [latex], [pen.theme.text], 14 if width < 200 else 19)
+            if self._has_equations(shot):
+                below = QRectF(x - width / 2, area.bottom() + 3, width, EQUATION - 4)
+                paint_equation(pen, below, [latex], [pen.theme.text], 14 if width < 200 else 19)
 
     def readout(self, point: QPointF, shot: Shot) -> str:
         for area, (title, _), values in zip(
@@ -87,8 +95,16 @@ class ShiftPanel(HandsOnPanel):
         return dict(vars(shot.frame[Shifted]))
 
 
+def _tiled(room: QRectF, below: float) -> list[QRectF]:
+    """Two by two, unless the pictures are larger in one line."""
+    tile = partial(tiles, gap=8, above=TITLE, below=below)
+    upper = room.adjusted(0, 0, 0, -room.height() / 2)
+    two_by_two = tile(upper, 2) + tile(upper.translated(0, upper.height()), 2)
+    return max(two_by_two, tile(room, 4), key=lambda places: places[0].width())
+
+
 def _gray(picture: Array) -> QImage:
-    return picture_of(np.repeat((np.clip(picture, 0, 1) * 255).astype(np.uint8)[..., None], 3, axis=2))
+    return picture_of((np.clip(picture, 0, 1) * 255).astype(np.uint8), theme.ramp("black", "white"))
 
 
 def _phases(components: Array) -> QImage:
@@ -96,5 +112,7 @@ def _phases(components: Array) -> QImage:
     magnitudes = np.abs(components)
     pixels = np.empty((*components.shape, 4), np.uint8)
     pixels[..., :3] = theme.phases()[((np.angle(components) / (2 * np.pi) + 0.5) * 255).astype(np.uint8)]
-    pixels[..., 3] = 255 * np.cbrt(np.minimum(magnitudes / max(np.quantile(magnitudes, 0.97), 1e-9), 1))
+    # The few lowest frequencies would outshine all others.
+    strong = max(np.quantile(magnitudes, 0.97), 1e-9)
+    pixels[..., 3] = 255 * np.cbrt(np.minimum(magnitudes / strong, 1))
     return picture_of(pixels)

@@ -8,12 +8,11 @@ from phasorscope.core.engine.contract import Intervention
 from phasorscope.core.engine.jobs import complete
 from phasorscope.core.errors import InputError
 from phasorscope.core.files.inputs import open_input
+from phasorscope.core.systems.algebra.controls import CONTROLS, dragging
 from phasorscope.core.systems.algebra.dials import Dials
 from phasorscope.core.systems.algebra.kernels import LINE, PLANE
 from phasorscope.core.systems.algebra.readings import Controls, LineKernel, PlaneKernel, Shifted
-from phasorscope.core.systems.algebra.settings import CONTROLS
 from phasorscope.core.systems.algebra.superposition import Superposition
-from phasorscope.core.systems.algebra.system import dragging
 from tests.support import outcome, started
 
 LAWS = ("sinc", "gaussian", "periodic")
