@@ -90,6 +90,20 @@ def test_a_neuron_can_be_picked_on_a_wheel_of_a_scene(launch):
     assert "scene" in user.page.area.shown and user.page.toolbar.keep_running.isHidden()
 
 
+def test_every_panel_calls_a_dead_neuron_dead(launch):
+    user = launch("spiking", **SMALL, dead=1)
+    go_on(user, 1)
+    user.window.grab()
+    shot, raster, clocks = (
+        user.page.player.shot,
+        user.page.views["raster"].panel,
+        user.page.views["clocks"].panel,
+    )
+    dot = clocks._dots(shot, 0)[1][0]
+    assert "is dead" in clocks.readout(QPointF(dot.real, dot.imag), shot)
+    assert "is dead" in raster.readout(next(iter(raster._plots(shot).values())).center(), shot)
+
+
 @pytest.mark.parametrize("preset", ["scene", "factorize"])
 def test_choosing_the_engine_in_another_workspace_brings_the_raster(launch, preset):
     user = launch(preset)

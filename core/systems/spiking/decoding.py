@@ -7,7 +7,7 @@ import numpy as np
 from ...arrays import Array, evolve
 from ...engine.contract import Event
 from ...vectors.algebra import phasors
-from ..resonator.network import LOCK_SHARE, LOCK_UPDATES, Network
+from ..resonator.network import LOCK_SHARE, LOCK_UPDATES, Belief, Network
 from .network import SpikingNetwork
 from .state import Neurons
 
@@ -22,7 +22,7 @@ def spike_phasors(neurons: Neurons) -> Array:
 def decoded(network: SpikingNetwork, neurons: Neurons, earlier: Network, *, closing: bool) -> Network:
     """Estimates from the resonators' spikes, and activations from the binders'.
 
-    Winners count how long they have held only when a cycle is `closing`. A silent factor has no winner.
+    Winners are chosen only when a cycle is `closing`.
     """
     resonator, wiring = network.resonator, network.wiring
     heard = spike_phasors(neurons)
@@ -31,31 +31,35 @@ def decoded(network: SpikingNetwork, neurons: Neurons, earlier: Network, *, clos
     for factor, (stages, belief) in enumerate(zip(resonator.stages, earlier.beliefs, strict=True)):
         unbound, estimate = (heard[side[factor].neurons] for side in (wiring.binders, wiring.resonators))
         activations = stages.match((unbound * wiring.key.conj()).reshape(resonator.grid))
-        passed = weights[wiring.dendrites[factor]]
-        winner, held, locked = belief.winner, belief.held, belief.locked
+        belief = evolve(
+            belief,
+            estimate=estimate.reshape(stages.codebook.shape).copy(),
+            activations=activations,
+            weights=weights[wiring.dendrites[factor]],
+        )
         if closing:
             clamp, allowed = earlier.restraints.clamps[factor], earlier.restraints.allowed[factor]
-            evidence = resonator.evidence(activations)
-            if clamp is None and not (evidence.any() and estimate.any()):
-                held = 0
-            else:
-                strongest = int((evidence if allowed is None else np.where(allowed, evidence, -1)).argmax())
-                winner = strongest if clamp is None else clamp
-                held = held + 1 if winner == belief.winner else 1
-            share = abs(passed[winner]) ** 2 > LOCK_SHARE**2 * np.vdot(passed, passed).real
-            locked = held >= LOCK_UPDATES and bool(share)
-        beliefs.append(
-            evolve(
-                belief,
-                estimate=estimate.reshape(stages.codebook.shape).copy(),
-                activations=activations,
-                weights=passed,
-                winner=winner,
-                held=held,
-                locked=locked,
-            )
-        )
+            belief = _with_winner(belief, resonator.evidence(activations), clamp, allowed)
+        beliefs.append(belief)
     return evolve(earlier, beliefs=tuple(beliefs), turn=0)
+
+
+def _with_winner(belief: Belief, evidence: Array, clamp: int | None, allowed: Array | None) -> Belief:
+    """A silent factor keeps its last winner, but has held it for no cycle."""
+    if clamp is not None:
+        winner = clamp
+    elif evidence.any() and belief.estimate.any():
+        winner = int((evidence if allowed is None else np.where(allowed, evidence, -1)).argmax())
+    else:
+        return evolve(belief, held=0, locked=False)
+    held, weights = belief.held + 1 if winner == belief.winner else 1, belief.weights
+    dominates = abs(weights[winner]) ** 2 > LOCK_SHARE**2 * np.vdot(weights, weights).real
+    return evolve(belief, winner=winner, held=held, locked=held >= LOCK_UPDATES and bool(dominates))
+
+
+def cycles_held(network: Network) -> int:
+    """For how long no winner has changed. 0 while any factor is silent."""
+    return min(belief.held for belief in network.beliefs)
 
 
 def locks(network: SpikingNetwork, before: Network, after: Network) -> tuple[Event, ...]:

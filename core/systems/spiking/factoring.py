@@ -14,6 +14,7 @@ from ..factorize.verify import Audit
 from ..resonator.engines import Build
 from ..resonator.network import winners
 from ..resonator.rule import Rule
+from .decoding import cycles_held
 from .state import Tally
 from .system import OnSpikes, SpikingState
 
@@ -21,6 +22,8 @@ from .system import OnSpikes, SpikingState
 SETTLING = 6
 # Silent somas never wake by themselves. A search that has run down gets a new push, but no more often than this.
 SHORTEST_SEARCH = 12
+# The capacity is only an estimate, so a failure is blamed on the search space from this many times it.
+OVERLOAD = 1.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +75,7 @@ class SpikingFactorizer(OnSpikes[FactoringState]):
 
     def _verified(self, state: FactoringState) -> FactoringState:
         search, cycle = state.search, state.iteration
-        heard, held = winners(search.network), min(belief.held for belief in search.network.beliefs)
+        heard, held = winners(search.network), cycles_held(search.network)
         check = self.host.verifier.check(heard)
         closest = {"best": heard, "best_similarity": check.similarity}
         # A silent factor keeps its last winner for the panels, but stands for nothing.
@@ -101,7 +104,7 @@ class SpikingFactorizer(OnSpikes[FactoringState]):
 
     def _hosts_step(self, state: FactoringState, dice: Dice) -> FactoringState:
         following = super()._hosts_step(state, dice)
-        if state.search.restart_due and not min(belief.held for belief in state.search.network.beliefs):
+        if state.search.restart_due and not cycles_held(state.search.network):
             return evolve(following, events=(Event("restart", "the neurons fell silent: a fresh start"),))
         return following
 
@@ -121,7 +124,7 @@ class SpikingFactorizer(OnSpikes[FactoringState]):
         """On spikes, every rule holds about as much as the classic one."""
         verifier = self.host.verifier
         search = (len(verifier.codebooks), Rule.parse({"rule": "classic"}), self.settings.max_iterations)
-        if verifier.combinations < 1.5 * capacity(verifier.dimension, *search):
+        if verifier.combinations < OVERLOAD * capacity(verifier.dimension, *search):
             return ""
         return (
             f"This search space is more than N = {verifier.dimension} can hold on spikes; "

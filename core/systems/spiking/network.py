@@ -37,6 +37,7 @@ FAINTEST_INPUT = 0.3
 ADAPTATION = 0.7
 # A sparse rule's choice comes a cycle late too. Shutting the others out wholly loses a fifth of the searches.
 LEAK = 0.5
+# One more than the raster's longest span.
 RECORDED_CYCLES = 8
 
 
@@ -89,29 +90,27 @@ class SpikingNetwork:
         if neurons.tick == neurons.period:
             neurons = self._next_cycle(neurons, dice)
         wiring, period, tick, faults = self.wiring, neurons.period, neurons.tick + 1, neurons.faults
-        fired = np.empty(wiring.size, bool)
-
+        # The tick as each neuron's own clock has it.
         due = tick - faults.lags
+
         bound = binder_spikes(neurons.last[wiring.sources], due[wiring.all_binders], tick, period)
         if restraints.alive is not None:
             bound &= restraints.alive.ravel()
         bound &= faults.passes[wiring.all_binders].reshape(bound.shape)
-        fired[wiring.all_binders] = bound.ravel()
 
         current, decay = self._currents(bound, period), self.decay(period)
         dendrites = decay * neurons.dendrites + current
         drive = decay * neurons.drive + neurons.gains * current
+        clock = cmath.exp(-2j * math.pi * tick / period)
         for span, clamp in zip(wiring.dendrites, restraints.clamps, strict=True):
             if clamp is not None:
-                drive[span] = one_hot(span.stop - span.start, clamp) * cmath.exp(
-                    -2j * math.pi * tick / period
-                )
+                drive[span] = one_hot(span.stop - span.start, clamp) * clock
         membranes = self.somas(drive)
+
         lags = faults.lags[wiring.all_resonators] if self.hardware.jitter else 0
-        fired[wiring.all_resonators] = crossings(neurons.membranes, membranes, lags, period, self.threshold)
-        offset = (np.rint(neurons.stimulus * period) - due[wiring.input.neurons]) / period
-        fired[wiring.input.neurons] = offset == np.rint(offset)
-        fired &= faults.passes
+        resonating = crossings(neurons.membranes, membranes, lags, period, self.threshold)
+        presented = input_spikes(neurons.stimulus, due[wiring.input.neurons], period)
+        fired = np.concatenate([resonating, bound.ravel(), presented]) & faults.passes
 
         spiking, last = np.flatnonzero(fired), neurons.last.copy()
         last[spiking] = tick
@@ -216,6 +215,12 @@ class SpikingNetwork:
         return np.concatenate(ranks, dtype=np.float32)
 
 
+def input_spikes(stimulus: Array, due: Array, period: int) -> Array:
+    """(N,): which input neurons fire. Those whose stimulus is NaN never do."""
+    cycles_off = (np.rint(stimulus * period) - due) / period
+    return cycles_off == np.rint(cycles_off)
+
+
 def binder_spikes(heard: Array, due: Array, tick: int, period: int) -> Array:
     """(F, N): which binders fire, from the (F + 1, N) ticks at which each factor, and the input, last did.
 
@@ -224,11 +229,13 @@ def binder_spikes(heard: Array, due: Array, tick: int, period: int) -> Array:
     missing = heard < tick - MEMORY * period
     absent = np.add.reduce(missing, dtype=np.int8)
     heard = heard * ~missing
-    offset = (
-        heard[-1] - np.add.reduce(heard[:-1], dtype=np.int16) + heard[:-1] - due.reshape(len(heard) - 1, -1)
-    )
+    factors, presented = heard[:-1], heard[-1]
+    others = np.add.reduce(factors, dtype=np.int16) - factors
+    offset = presented - others - due.reshape(factors.shape)
     # Dividing and multiplying back is several times faster than the remainder.
-    return (offset // period * period == offset) & (absent == missing[:-1])
+    is_due = offset // period * period == offset
+    # A binder does not listen to its own factor, so that alone may be missing.
+    return is_due & (absent == missing[:-1])
 
 
 def crossings(before: Array, after: Array, lags: Array | int, period: int, threshold: float) -> Array:

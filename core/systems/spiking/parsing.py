@@ -10,10 +10,12 @@ from ..resonator.engines import Build
 from ..scene.readings import Overlays
 from ..scene.settings import SceneSettings
 from ..scene.state import SceneState
+from .decoding import cycles_held
 from .system import OnSpikes, SpikingState
 
 # In cycles. A change takes about two to go round the network, so a shorter hold proves nothing.
 HOLD = 5
+# Winners that still change after this many are checked against the pixels as they are.
 LONGEST_SEARCH = 30
 
 
@@ -38,7 +40,7 @@ class SpikingParser(OnSpikes[ParsingState]):
 
     def _judged(self, state: ParsingState) -> ParsingState:
         search, cycle = state.search, state.iteration
-        held = min(belief.held for belief in search.network.beliefs)
+        held = cycles_held(search.network)
         spent = cycle >= search.budget_from + self.settings.max_iterations
         if held < HOLD and cycle < search.search_from + LONGEST_SEARCH and not spent:
             return state

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,7 +32,8 @@ class Neuron:
 
     @property
     def name(self) -> str:
-        return f"{self.population.name.removesuffix('s') if self.is_binder else self.population.name} {self.index}"
+        group = self.population.name
+        return f"{group.removesuffix('s') if self.is_binder else group} {self.index}"
 
     @property
     def is_binder(self) -> bool:
@@ -89,6 +90,23 @@ class Membrane:
     """The largest |z| that a perfect lock on some code vector would give."""
 
 
+def _sample(population: Population, most: int, picked: Neuron | None) -> Array:
+    """Evenly spaced neurons, and the picked one if it is of this population."""
+    shown = sample_of(population.size, most)
+    return np.union1d(shown, [picked.index]) if picked and picked.population is population else shown
+
+
+class Record(NamedTuple):
+    """The recorded cycles end to end, with a row for each tick."""
+
+    times: Array
+    periods: Array
+    """The T of its cycle."""
+    spikes: Array
+    """Packed bits."""
+    drives: Array
+
+
 class Spikes:
     """Times are in cycles, and count back from 0 at the present tick."""
 
@@ -101,18 +119,16 @@ class Spikes:
         """The cycles since the start."""
 
     @cached_property
-    def _record(self) -> tuple[Array, Array, Array, Array]:
-        """For each recorded tick: its time, its cycle's T, the packed spikes and the drive."""
-        neurons = self._neurons
-        cycles = [
-            *neurons.recorded,
-            *([stacked(self.period, neurons.recording)] if neurons.recording else []),
-        ]
+    def _record(self) -> Record:
+        neurons, cycles = self._neurons, list(self._neurons.recorded)
+        if neurons.recording:
+            cycles.append(stacked(self.period, neurons.recording))
         if not cycles:
-            cycles = [stacked(self.period, ((np.packbits(neurons.last > 0), neurons.drive),))]
+            # Before the first tick, the start stands in for it.
+            cycles.append(stacked(self.period, ((np.packbits(neurons.last > 0), neurons.drive),)))
         periods = np.concatenate([np.full(len(cycle.spikes), cycle.period) for cycle in cycles])
         times = np.cumsum(1 / periods)
-        return (
+        return Record(
             times - times[-1],
             periods,
             np.concatenate([cycle.spikes for cycle in cycles]),
@@ -121,11 +137,12 @@ class Spikes:
 
     @property
     def times(self) -> Array:
-        return self._record[0]
+        return self._record.times
 
     def _fired(self, numbers: Array) -> Array:
-        """(ticks, len(numbers))"""
-        return self._record[2].take(numbers >> 3, axis=1) & (128 >> (numbers & 7)).astype(np.uint8) != 0
+        """(ticks, len(numbers)). Only these neurons' bits are unpacked."""
+        byte, bit = np.divmod(numbers, 8)
+        return self._record.spikes.take(byte, axis=1) & (0x80 >> bit).astype(np.uint8) != 0
 
     @cached_property
     def _winning_codes(self) -> list[Array]:
@@ -143,9 +160,7 @@ class Spikes:
     def lane(
         self, population: Population, most: int, *, by_winner: bool, picked: Neuron | None = None
     ) -> Lane:
-        shown = sample_of(population.size, most)
-        if picked and picked.population is population:
-            shown = np.union1d(shown, [picked.index])
+        shown = _sample(population, most, picked)
         if by_winner:
             shown = shown[np.argsort(self._winning_phases(population, shown), kind="stable")]
         ticks, rows = np.divmod(np.flatnonzero(self._fired(population.neurons.start + shown)), len(shown))
@@ -153,9 +168,7 @@ class Spikes:
 
     def clock(self, factor: int, most: int, picked: Neuron | None = None) -> Clock:
         population, neurons = self._wiring.resonators[factor], self._neurons
-        shown = sample_of(population.size, most)
-        if picked and picked.population is population:
-            shown = np.union1d(shown, [picked.index])
+        shown = _sample(population, most, picked)
         return Clock(
             shown,
             unit_rms(neurons.membranes[population.neurons])[shown],
@@ -166,10 +179,7 @@ class Spikes:
 
     def rate(self, population: Population) -> float:
         """The share of its neurons that fired within the last cycle."""
-        return (
-            float(np.count_nonzero(self._neurons.last[population.neurons] > self.tick - self.period))
-            / population.size
-        )
+        return float(np.mean(self._neurons.last[population.neurons] > self.tick - self.period))
 
     def picked(self, pick: int | None, population: Population | None = None) -> Neuron:
         """The neuron that a pick stands for, or the one that carries the same component in `population`."""
@@ -203,6 +213,7 @@ class Spikes:
         return (first - sum(others) - 1) % self.period + 1
 
     def membrane(self, neuron: Neuron) -> Membrane | None:
+        """z = Xw at each tick. From there it turns freely, as z · (λ e^(−2πi))^t, and the rest is input."""
         factor = neuron.population.factor
         if neuron.population.kind != "resonator" or factor is None:
             return None
@@ -248,7 +259,7 @@ class Spikes:
 
     def raster(self, population: Population) -> Array:
         """(ticks, neurons): 1 at every recorded spike."""
-        return np.unpackbits(self._record[2], axis=1)[:, population.neurons]
+        return np.unpackbits(self._record.spikes, axis=1)[:, population.neurons]
 
     def arrays(self) -> dict[str, Callable[[], Array]]:
         neurons = self._neurons

@@ -22,6 +22,8 @@ from .state import Neurons, Tally
 
 # What the algebraic system says of its five stages, which spikes do not go through one by one.
 OF_STAGES = ("factor", "stage", "stage input", "stage output")
+# Most searches on spikes end within this many.
+CYCLES_SHOWN = 32
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +51,7 @@ class OnSpikes(Generic[S]):
             host.profile,
             units=("tick", "cycle", *coarser_units),
             iteration_unit="cycle",
-            span=32,
+            span=CYCLES_SHOWN,
             breakpoints=(
                 Breakpoint(f"fired({first!r}, 0)", title="A neuron fires…"),
                 *(replace(point, title=in_cycles(point.title)) for point in inherited),

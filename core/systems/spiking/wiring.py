@@ -14,6 +14,8 @@ from ..resonator.network import Resonator
 
 # Weights beyond this many times their root mean square are clipped, so that a few do not use up all levels.
 WEIGHT_RANGE = 3.0
+# A complex64 weight is held as incoming and as outgoing, and twice more while those are made.
+WEIGHT_BYTES = 32
 # The record of spikes, and the arrays of one tick, in bytes a neuron.
 NEURON_BYTES = 200
 # In units of 1/√N, the mean that a random code vector stays below.
@@ -40,29 +42,17 @@ class Wiring:
     """The F resonator populations come first, then the F binder populations, then the input."""
 
     def __init__(self, resonator: Resonator, weight_bits: int) -> None:
-        books, names, grid = resonator.codebooks, resonator.names, resonator.grid
+        books = resonator.codebooks
         self.dimension = dimension = resonator.dimension
         sizes = [math.prod(book.shape) for book in books]
         weights = sum(size * book.size for size, book in zip(sizes, books, strict=True))
         require_memory(
-            32 * weights + NEURON_BYTES * (sum(sizes) + (len(books) + 1) * dimension),
+            WEIGHT_BYTES * weights + NEURON_BYTES * (sum(sizes) + (len(books) + 1) * dimension),
             f"A spiking network with {2 * weights:,} synapses",
             "Use a smaller problem, or engine=algebraic.",
         )
 
-        own = np.arange(dimension)
-        plan: list[tuple[str, Kind, int | None, Array]] = [
-            (name, "resonator", factor, np.broadcast_to(np.arange(size).reshape(book.shape), grid).ravel())
-            for factor, (name, size, book) in enumerate(zip(names, sizes, books, strict=True))
-        ]
-        plan += [(f"{name} binders", "binder", factor, own) for factor, name in enumerate(names)]
-        plan.append(("composite input" if "input" in names else "input", "input", None, own))
-        self.populations = tuple(
-            Population(name, kind, factor, neurons, carriers)
-            for (name, kind, factor, carriers), neurons in zip(
-                plan, _spans([int(part[3][-1]) + 1 for part in plan]), strict=True
-            )
-        )
+        self.populations = _populations(resonator)
         self.resonators, self.binders = self.populations[: len(books)], self.populations[len(books) : -1]
         self.input = self.populations[-1]
         self.size = self.input.neurons.stop
@@ -70,7 +60,8 @@ class Wiring:
         self.all_binders = slice(sum(sizes), self.input.neurons.start)
         self.sources = np.stack([p.neurons.start + p.carriers for p in (*self.resonators, self.input)])
         """(F + 1, N): the neurons that the binders of each component listen to. The input is the last."""
-        self.dendrites = _spans([book.size for book in books])
+        ends = accumulate((book.size for book in books), initial=0)
+        self.dendrites = [slice(start, stop) for start, stop in pairwise(ends)]
         """Each factor's part of an array with one entry a code vector."""
 
         codes = [
@@ -103,6 +94,22 @@ class Wiring:
         raise InputError(f"there is no population {name!r}; the populations are {known}")
 
 
+def _populations(resonator: Resonator) -> tuple[Population, ...]:
+    populations: list[Population] = []
+
+    def add(name: str, kind: Kind, factor: int | None, shape: tuple[int, ...]) -> None:
+        first, size = populations[-1].neurons.stop if populations else 0, math.prod(shape)
+        carriers = np.broadcast_to(np.arange(size).reshape(shape), resonator.grid).ravel()
+        populations.append(Population(name, kind, factor, slice(first, first + size), carriers))
+
+    for factor, (name, book) in enumerate(zip(resonator.names, resonator.codebooks, strict=True)):
+        add(name, "resonator", factor, book.shape)
+    for factor, name in enumerate(resonator.names):
+        add(f"{name} binders", "binder", factor, resonator.grid)
+    add("composite input" if "input" in resonator.names else "input", "input", None, resonator.grid)
+    return tuple(populations)
+
+
 def rounded(weights: Array, bits: int) -> Array:
     """The real and imaginary parts on 2^bits even levels about zero. With 0 bits, as they are."""
     weights = np.ascontiguousarray(weights, np.complex64)
@@ -123,7 +130,3 @@ def _key(codes: list[Array], dimension: int) -> Array:
         return np.ones(dimension, np.complex64)
     # Saved runs rely on these phases, so no random generator is used.
     return phasors(2 * math.pi * (np.arange(dimension) ** 2 * math.sqrt(2) % 1))
-
-
-def _spans(sizes: list[int]) -> list[slice]:
-    return [slice(start, stop) for start, stop in pairwise(accumulate(sizes, initial=0))]

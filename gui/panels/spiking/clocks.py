@@ -1,17 +1,21 @@
 """Phase wheels that turn with the clock: each factor's somas in the complex plane."""
 
+import math
+
 import numpy as np
 from PyQt6.QtCore import QPointF
 
 from ....core.arrays import Array
 from ....core.systems.spiking.readings import Clock, Neuron, Spikes
 from ...pen import Pen
-from ...shot import Pick, Request, Shot
+from ...shot import Request, Shot
 from ...theme import tint
 from ..base import PADDING, Panel
+from .populations import doing, pick, picked_in
 from .time_axis import delay
 
 CAPTION, GAP = 18, 8
+# More dots than this on a wheel only hide each other.
 SHOWN = 320
 # The magnitude at the rim. Larger ones are drawn on it.
 RIM = 1.5
@@ -30,13 +34,11 @@ class ClocksPanel(Panel):
 
     def _circles(self, shot: Shot) -> tuple[Array, float]:
         """The centers, as complex numbers, and the radius, in as many rows as make it largest."""
-        count, room = (
-            len(shot.profile.factors),
-            self.area.adjusted(PADDING - GAP / 2, 0, GAP / 2 - PADDING, -4),
-        )
+        count = len(shot.profile.factors)
+        room = self.area.adjusted(PADDING - GAP / 2, 0, GAP / 2 - PADDING, -4)
 
         def diameter(across: int) -> float:
-            return min(room.width() / across - GAP, room.height() / -(-count // across) - CAPTION - 4)
+            return min(room.width() / across - GAP, room.height() / math.ceil(count / across) - CAPTION - 4)
 
         across = max(range(1, count + 1), key=diameter)
         side = max(diameter(across), 4)
@@ -47,8 +49,9 @@ class ClocksPanel(Panel):
         return xs + 1j * ys, side / 2
 
     def _dots(self, shot: Shot, factor: int) -> tuple[Clock, Array]:
+        """With each soma's place on the screen, as x + iy."""
         spikes, (centers, radius) = shot.frame[Spikes], self._circles(shot)
-        clock = spikes.clock(factor, SHOWN, None if shot.component is None else spikes.picked(shot.component))
+        clock = spikes.clock(factor, SHOWN, picked_in(shot))
         values = clock.membranes * np.exp(2j * np.pi * delay(shot))
         return clock, centers[factor] + np.conj(values) * (radius / np.maximum(np.abs(values) * 1.04, RIM))
 
@@ -57,7 +60,7 @@ class ClocksPanel(Panel):
         self.backdrop(
             pen, tuple(f.name for f in shot.profile.factors), lambda pen: self._paint_rims(pen, shot)
         )
-        picked = None if shot.component is None else spikes.picked(shot.component)
+        picked = picked_in(shot)
         for factor, center in enumerate(centers.tolist()):
             clock, points = self._dots(shot, factor)
             size = float(np.clip(radius / 3 / np.sqrt(len(points)) + 0.6, 1.2, 3.0))
@@ -81,15 +84,8 @@ class ClocksPanel(Panel):
             pen.circle(x, y, radius, pen.theme.window, tint(color, 0.7), 1.5)
             pen.circle(x, y, radius / RIM, None, pen.theme.line)
             pen.line(x, y, x + radius, y, pen.theme.muted, 1.5)
-            pen.text(
-                x,
-                y + radius + CAPTION / 2 + 3,
-                factor.name,
-                color,
-                align="center",
-                bold=True,
-                room=2 * radius,
-            )
+            below = y + radius + CAPTION / 2 + 3
+            pen.text(x, below, factor.name, color, align="center", bold=True, room=2 * radius)
 
     def _neuron_at(self, point: QPointF, shot: Shot) -> Neuron | None:
         for factor in range(len(shot.profile.factors)):
@@ -100,14 +96,11 @@ class ClocksPanel(Panel):
         return None
 
     def readout(self, point: QPointF, shot: Shot) -> str:
-        if not (neuron := self._neuron_at(point, shot)):
-            return ""
-        tick = shot.frame[Spikes].train(neuron).tick
-        return f"{neuron.name}: " + (f"last fired at tick {tick}" if tick else "silent")
+        neuron = self._neuron_at(point, shot)
+        return f"{neuron.name} {doing(shot.frame[Spikes], neuron)}." if neuron else ""
 
     def release(self, point: QPointF, shot: Shot, *, dragged: bool) -> Request | None:
-        neuron = self._neuron_at(point, shot)
-        return Pick(shot.frame[Spikes].pick_of(neuron) if neuron else None)
+        return pick(shot, self._neuron_at(point, shot))
 
     def data(self, shot: Shot) -> dict[str, Array]:
         spikes, columns = shot.frame[Spikes], {}

@@ -11,12 +11,15 @@ from ...pen import Pen, text_width
 from ...shot import Shot
 from ...theme import tint
 from ..base import PADDING, Option, Panel
-from .time_axis import AXIS, color_of, delay, paint_cycle_lines, paint_time_axis, places
+from .populations import color_of, doing
+from .time_axis import AXIS, delay, paint_cycle_lines, paint_time_axis, xs_of
 
 HEADING, GUTTER, GAP = 22, 52, 4
+# The cycles that are shown.
 SPAN = 4
 # The rim, in units of a perfect lock.
 RIM = 1.15
+# The spiral fades with age in this many shades, each of which is one call to draw.
 FADES = 4
 
 
@@ -57,7 +60,8 @@ class NeuronPanel(Panel):
         x += 8 + pen.text(
             x, y, neuron.name, color_of(neuron.population), size=theme.BODY, bold=True, room=140
         )
-        pen.text(x, y, _caption(spikes, own, inputs), room=self.area.width() - x - PADDING)
+        room = self.area.width() - x - PADDING
+        pen.text(x, y, _caption(spikes, neuron, inputs, room), room=room)
         if membrane:
             peak = float(np.abs(membrane.values[spikes.times > -SPAN]).max())
             reach = RIM * (peak if peak and self.choice("scale", shot) == "Fit" else membrane.locked)
@@ -94,9 +98,10 @@ class NeuronPanel(Panel):
         )
         if neuron.population.kind == "resonator":
             pen.line(x, y, x + radius, y, pen.theme.muted, 1.5)
-            if radius > 44:
-                pen.text(x + 5, y - radius + 11, "Im", pen.theme.faint)
-                pen.text(x + radius - 4, y + 10, "Re", pen.theme.faint, align="right")
+            if radius > 60:
+                # In the corners, where the spiral never comes.
+                pen.text(x - radius, y - radius + 6, "Im ↑", pen.theme.faint)
+                pen.text(x + radius, y + radius - 6, "Re →", pen.theme.faint, align="right")
         for name, lane in lanes.items():
             pen.box(lane, pen.theme.window)
             if lane.height() >= 8:
@@ -131,9 +136,10 @@ class NeuronPanel(Panel):
         ticks = np.exp(-2j * np.pi * np.arange(1, spikes.period + 1) / spikes.period)
         rim = center + ticks * (radius - 5)
         pen.dots(rim.real, rim.imag, 1.3, pen.theme.faint)
-        for tick in {spikes.period * quarter // 4 for quarter in (1, 2, 3, 4)} - {0} if radius > 60 else ():
-            place = center + ticks[tick - 1] * (radius - 17)
-            pen.text(place.real, place.imag, str(tick), pen.theme.faint, align="center")
+        if radius > 60:
+            for tick in {spikes.period * quarter // 4 for quarter in (1, 2, 3, 4)} - {0}:
+                place = center + ticks[tick - 1] * (radius - 17)
+                pen.text(place.real, place.imag, str(tick), pen.theme.faint, align="center")
         now = center + (radius - 5) * np.exp(-2j * np.pi * (spikes.now - delay(shot)))
         pen.circle(now.real, now.imag, 4, pen.theme.accent)
         for train, lane in zip(trains, lanes, strict=True):
@@ -162,15 +168,16 @@ class NeuronPanel(Panel):
         return columns
 
 
-def _caption(spikes: Spikes, own: Train, inputs: list[Train]) -> str:
-    if spikes.is_dead(own.neuron):
-        return "is dead"
-    if missing := [train.neuron.name for train in inputs if train.tick is None]:
-        return f"has not heard from {', '.join(missing)}, and stays silent"
-    if inputs:
+def _caption(spikes: Spikes, neuron: Neuron, inputs: list[Train], room: float) -> str:
+    if not inputs or spikes.is_dead(neuron):
+        return doing(spikes, neuron)
+    if missing := ", ".join(train.neuron.name for train in inputs if train.tick is None):
+        full, brief = f"has not heard from {missing}, and stays silent", "is silent"
+    else:
         difference = " − ".join(str(train.tick) for train in inputs)
-        return f"is due at tick {difference} ≡ {spikes.due(inputs)} (mod {spikes.period})"
-    return f"last fired at tick {own.tick} of {spikes.period}" if own.tick else "is silent"
+        brief = f"{difference} ≡ {spikes.due(inputs)} (mod {spikes.period})"
+        full = f"is due at tick {brief}"
+    return full if text_width(full) <= room else brief
 
 
 def _paint_traces(
@@ -183,15 +190,16 @@ def _paint_traces(
         return plot.center().y() - plot.height() / 2 * np.clip(values / extent, -1, 1)
 
     pen.box(QRectF(trace.left(), round(trace.center().y()), trace.width(), 1), pen.theme.line)
-    for side in (-1, 1) if trace.height() > 50 else ():
-        y = trace.center().y() - side * min(trace.height() / 2 / RIM, trace.height() / 2 - 6)
-        pen.text(trace.left() - 5, y, number(float(f"{side * reach / RIM:.2g}")), align="right")
-    xs = places(membrane.path_times, trace, SPAN, shot)
+    if trace.height() > 50:
+        for side in (-1, 1):
+            y = trace.center().y() - side * min(trace.height() / 2 / RIM, trace.height() / 2 - 6)
+            pen.text(trace.left() - 5, y, number(float(f"{side * reach / RIM:.2g}")), align="right")
+    xs = xs_of(membrane.path_times, trace, SPAN, shot)
     pen.curve(xs, heights(membrane.path.imag, trace, reach), theme.mixed(color, pen.theme.window, 0.65))
     pen.curve(xs, heights(membrane.path.real, trace, reach), color, 1.6)
 
     # A locked soma gets back in a cycle about what it holds.
-    xs = places(spikes.times, inflow, SPAN, shot)
+    xs = xs_of(spikes.times, inflow, SPAN, shot)
     tips = heights(membrane.currents.real, inflow, 1.5 * reach / spikes.period)[np.isfinite(xs)]
     middle, width = inflow.center().y(), max(0.6 * inflow.width() / SPAN / spikes.period, 1)
     with pen.within(inflow):
@@ -205,5 +213,5 @@ def _paint_traces(
 
 
 def _paint_train(pen: Pen, shot: Shot, train: Train, lane: QRectF, color: str) -> None:
-    xs, height = places(train.times, lane, SPAN, shot), min(max(lane.height() - 4, 1), 36)
+    xs, height = xs_of(train.times, lane, SPAN, shot), min(max(lane.height() - 4, 1), 36)
     pen.boxes(np.rint(xs[np.isfinite(xs)]) - 2, lane.center().y() - height / 2, 2, height, color)
