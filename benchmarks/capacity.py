@@ -83,29 +83,20 @@ def default():
 def advice():
     """Away from the N and the budget that the constants were fitted at. The middle share should be near 90%."""
     dimension, budget = 384, 400
+
+    def solved_share(rule, factors, size, bipolar):
+        problem = dimension, (size,) * factors, {"bipolar": bipolar}
+        solved, _, _ = tried(*problem, 2, 20, rule=rule, max_iterations=budget)
+        return solved.mean()
+
     for rule in ("default", "classic", "projected-gradient"):
         for factors in (2, 3, 4, 5):
             for bipolar in (False, True):
                 held = capacity(dimension, factors, SearchRule.parse({"rule": rule}), budget, bipolar=bipolar)
                 sizes = [round((load * held) ** (1 / factors)) for load in (0.25, 1, 4)]
                 if sizes[-1] < 2000:
-                    shares = [
-                        tried(
-                            dimension,
-                            (size,) * factors,
-                            {"bipolar": bipolar},
-                            2,
-                            20,
-                            rule=rule,
-                            max_iterations=budget,
-                        )[0].mean()
-                        for size in sizes
-                    ]
-                    print(
-                        f"{rule} F={factors} {bipolar=}: at ¼, 1 and 4 times",
-                        *(f"{s:.0%}" for s in shares),
-                        flush=True,
-                    )
+                    shares = (f"{solved_share(rule, factors, size, bipolar):.0%}" for size in sizes)
+                    print(f"{rule} F={factors} {bipolar=}: at ¼, 1 and 4 times", *shares, flush=True)
 
 
 if __name__ == "__main__":

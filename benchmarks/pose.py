@@ -68,11 +68,9 @@ def measure(title, case, shapes, scenes, **settings):
         parsed = parse_scene(picture, shapes, seed=seed, pose=True, **settings)
         seconds += time.process_time() - began
         hits = sum(any(is_right(found, true) for found in parsed.objects) for true in answer)
-        right, extra, solved = (
-            right + hits,
-            extra + len(parsed.objects) - hits,
-            solved + (parsed.verdict == "solved"),
-        )
+        right += hits
+        extra += len(parsed.objects) - hits
+        solved += parsed.verdict == "solved"
     print(
         f"{title:44} {right / (scenes * case.objects):6.1%} right, {extra:3} wrong or extra, "
         f"{solved}/{scenes} solved, {1000 * seconds / scenes:4.0f} ms a scene",

@@ -8,8 +8,9 @@ from PyQt6.QtCore import QPointF, QRectF
 from ...core.arrays import Array
 from ...core.systems.pose.hierarchy import ANGLE, SCALE
 from ...core.systems.pose.readings import Frames
+from ...core.systems.scene.encoding import SHAPE
 from .. import theme
-from ..pen import Pen, picture_of
+from ..pen import Pen, picture_of, text_width
 from ..shot import Shot
 from ..theme import tint
 from .base import PADDING, Panel
@@ -50,7 +51,7 @@ class FramesPanel(Panel):
     def paint(self, pen: Pen, shot: Shot) -> None:
         places, frames = self._places(), shot.frame[Frames]
         self.backdrop(pen, shot.profile, lambda pen: _paint_axes(pen, shot, places))
-        inks = pen.theme.text, pen.theme.factor(0)
+        inks = pen.theme.text, pen.theme.factor(SHAPE)
         for row, ink, square, strip in zip(ROWS, inks, places.cartesian, places.log_polar, strict=True):
             colors = theme.ramp(pen.theme.window, ink)
             _paint_map(pen, square, _eased(shot, row, "cartesian"), colors, smooth=True)
@@ -64,35 +65,42 @@ class FramesPanel(Panel):
         self._paint_leader(pen, shot, frames, places)
 
     def _paint_leader(self, pen: Pen, shot: Shot, frames: Frames, places: Places) -> None:
-        plot, title = places.scores, "match of every pose"
+        plot, title = places.scores, "every pose"
         if frames.leader:
             shape, scale, angle = frames.leader
-            title = f"match of {shot.profile.factors[0].labels[shape]} in every pose"
+            title = f"{shot.profile.factors[SHAPE].labels[shape]} in every pose"
             width, height = plot.width() / frames.scores.shape[1], plot.height() / len(frames.scores)
             cell = QRectF(plot.left() + angle * width, plot.bottom() - (scale + 1) * height, width, height)
             pen.box(cell.adjusted(-2, -1, 2, 1), None, pen.theme.warning, radius=3, width=2)
-        pen.text(
-            plot.center().x(), plot.top() - 10, title, pen.theme.text, align="center", room=plot.width() + 30
-        )
+        room = plot.width() + 30
+        if text_width(f"match of {title}") <= room:
+            title = f"match of {title}"
+        pen.text(plot.center().x(), plot.top() - 10, title, pen.theme.text, align="center", room=room)
 
     def readout(self, point: QPointF, shot: Shot) -> str:
         places, frames, factors = self._places(), shot.frame[Frames], shot.profile.factors
         for area in (places.scores, *places.log_polar):
             if area.contains(point):
-                across = min((point.x() - area.left()) / area.width(), 0.999)
-                up = min((area.bottom() - point.y()) / area.height(), 0.999)
-                angle, scale = int(across * frames.scores.shape[1]), int(up * len(frames.scores))
-                if area is not places.scores:
-                    radius = frames.radii[int(up * len(frames.radii))]
-                    return f"angle {factors[ANGLE].labels[angle]}, {radius:.1f} px from the believed place"
-                pose = f"angle {factors[ANGLE].labels[angle]}, scale {factors[SCALE].labels[scale]}"
-                return f"{pose}: match {frames.scores[scale, angle]:.3f}"
+                across = (point.x() - area.left()) / area.width()
+                up = (area.bottom() - point.y()) / area.height()
+                angle, scale = _entry(across, frames.scores.shape[1]), _entry(up, len(frames.scores))
+                turned = f"angle {factors[ANGLE].labels[angle]}"
+                if area is places.scores:
+                    match = frames.scores[scale, angle]
+                    return f"{turned}, scale {factors[SCALE].labels[scale]}: match {match:.3f}"
+                return (
+                    f"{turned}, {frames.radii[_entry(up, len(frames.radii))]:.1f} px from the believed place"
+                )
         return ""
 
     def data(self, shot: Shot) -> dict[str, Array]:
         frames = shot.frame[Frames]
         views = {f"{row} {kind}": view for row in ROWS for kind, view in vars(getattr(frames, row)).items()}
         return {**views, "radii": frames.radii, "scores": frames.scores}
+
+
+def _entry(share: float, count: int) -> int:
+    return min(int(share * count), count - 1)
 
 
 def _eased(shot: Shot, row: str, kind: str) -> Array:
@@ -111,9 +119,10 @@ def _paint_axes(pen: Pen, shot: Shot, places: Places) -> None:
         y = square.center().y()
         pen.upright_text(square.left() - 12, y, row, room=square.height() + ROW_GAP)
         for left, name in ((square.right(), "Λ" if row == "heard" else "Λᵀ"), (strip.right(), "")):
-            ends = (left + 7, left + LINK - 32)[:: 1 if row == "heard" else -1]
-            pen.arrow(ends[0], y, ends[1], y, pen.theme.muted)
-            pen.text(sum(ends) / 2, y - 11, name, pen.theme.text, align="center", size=theme.BODY)
+            near, far = left + 7, left + LINK - 32
+            tail, tip = (near, far) if row == "heard" else (far, near)
+            pen.arrow(tail, y, tip, y, pen.theme.muted)
+            pen.text((near + far) / 2, y - 11, name, pen.theme.text, align="center", size=theme.BODY)
         pen.text(strip.left() - 4, strip.top() + 6, f"{radii[-1]:.0f} px", align="right")
         pen.text(strip.left() - 4, strip.bottom() - 6, f"{radii[0]:.1f}", align="right")
         if strip.height() > 90:

@@ -29,15 +29,11 @@ class PoseAccountant(Accountant):
 
     def _tiles(self, objects: tuple[Placed, ...]) -> list[Placed]:
         """Those that blend with another of their color, where the two do not both fit closely."""
-        return [
-            placed
-            for placed in objects
-            if any(
-                other is not placed
-                and other.color == placed.color
-                and max(placed.misfit, other.misfit) > CLOSE
-                and max(self._shared(placed, other, rim=False), self._shared(other, placed, rim=False))
-                > MOST_BLENDED
-                for other in objects
-            )
-        ]
+        return [placed for placed in objects if any(self._blend(placed, other) for other in objects)]
+
+    def _blend(self, first: Placed, second: Placed) -> bool:
+        if first is second or first.color != second.color or max(first.misfit, second.misfit) <= CLOSE:
+            return False
+        return (
+            max(self._shared(first, second, rim=False), self._shared(second, first, rim=False)) > MOST_BLENDED
+        )

@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
@@ -17,11 +18,14 @@ from ..scene.colors import RGB
 from ..scene.evidence import Evidence
 from ..scene.fitting import EXACT, Fit, Fitter, Freedom, Site
 from ..scene.painting import Placed, coverage_in, overhang
-from ..scene.poses import ANGLES, SCALE_STEP, linear_map
-from .logpolar import LogPolar
+from ..scene.poses import linear_map
+from .logpolar import LogPolar, angle_at
 
 # Resampling alone leaves about this misfit, and no look-alike comes so close.
 UNRIVALED = 0.008
+# Only a twin, such as q for b, has a larger cosine with a shape, and may still rival such a fit.
+TWIN = 0.95
+# So many look-alikes get a glance, and the best few a full fit. If one wins, its own are tried in the next round.
 LOOK_ALIKES, POLISHED, ROUNDS = 10, 3, 2
 # Steps for a first look at a look-alike, and for a full fit.
 GLANCE, THOROUGH = 1, 6
@@ -31,11 +35,20 @@ STRIDE = np.array([0.1, 0.1, 0.2, 0.1])
 NEARLY = 4
 
 
+class LookAlike(NamedTuple):
+    """Another shape, or the same in another pose, with the angle and scale at which it is most alike."""
+
+    shape: int
+    angle: float
+    scale: float
+    cosine: float
+
+
 class PoseFitter(Fitter):
     def __init__(self, evidence: Evidence, colors: dict[str, RGB], frame: LogPolar) -> None:
         super().__init__(evidence, colors)
         self.frame = frame
-        self.largest = math.exp(SCALE_STEP * frame.steps[-1])
+        self.largest = frame.scale_at(-1)
         self.posed_look_alikes = cache(self._posed_look_alikes)
 
     def fit(self, proposal: Placed, others: Sequence[Placed], freedom: Freedom) -> Fit:
@@ -67,27 +80,24 @@ class PoseFitter(Fitter):
     def _rivals(self, placed: Placed, freedom: Freedom, *, twins_only: bool) -> list[Placed]:
         across, down = self._centroid_offset(placed)
         rivals = []
-        for shape, angle, scale, likeness in self.posed_look_alikes(placed.shape):
-            if freedom.shapes[shape] and (freedom.angle or not angle) and (likeness > 0.95 or not twins_only):
+        for shape, angle, scale, cosine in self.posed_look_alikes(placed.shape):
+            if freedom.shapes[shape] and (freedom.angle or not angle) and (cosine > TWIN or not twins_only):
                 scale = self._in_range(placed.scale * scale) if freedom.scale else placed.scale
                 rival = replace(placed, shape=shape, angle=(placed.angle + angle) % 360, scale=scale)
                 moved = self.about_centroid(rival, placed.x + across, placed.y + down)
                 rivals.append(moved if freedom.across and freedom.down else rival)
         return rivals
 
-    def _posed_look_alikes(self, shape: int) -> list[tuple[int, float, float, float]]:
-        """The shapes most like this one, each with the angle and scale at which it is, and the cosine."""
+    def _posed_look_alikes(self, shape: int) -> list[LookAlike]:
         likeness = self.frame.scores(self.frame.templates[shape], self.frame.templates)
         is_peak = likeness == ndimage.maximum_filter(likeness, (1, 3, 3), mode=("nearest", "nearest", "wrap"))
+        # The shape itself, as it stands, is none.
         is_peak[shape, len(self.frame.steps) // 2, 0] = False
         others, scales, angles = np.nonzero(is_peak)
         cosines = likeness[is_peak]
         return [
-            (
-                int(others[i]),
-                360 / ANGLES * int(angles[i]),
-                math.exp(SCALE_STEP * self.frame.steps[scales[i]]),
-                float(cosines[i]),
+            LookAlike(
+                int(others[i]), angle_at(int(angles[i])), self.frame.scale_at(scales[i]), float(cosines[i])
             )
             for i in np.argsort(-cosines)[:LOOK_ALIKES]
         ]
@@ -139,7 +149,8 @@ class PoseFitter(Fitter):
     def _upright_if_as_good(self, site: Site, fit: Fit, freedom: Freedom) -> Fit:
         """An object that is not turned is reported as 0° and ×1, not as whatever rounding makes of it."""
         placed = fit.placed
-        if not (all(freedom[1:]) and _is_nearly_upright(placed) and 100 * abs(placed.scale - 1) < NEARLY):
+        is_free = freedom.color and freedom.across and freedom.down and freedom.angle and freedom.scale
+        if not (is_free and _is_nearly_upright(placed) and 100 * abs(placed.scale - 1) < NEARLY):
             return fit
         upright = site.settle(
             replace(placed, x=round(placed.x), y=round(placed.y), angle=0.0, scale=1.0), True

@@ -4,7 +4,6 @@ factors of the log-polar frame. Each side hands the other one vector.
     heard = Λ (s ⊙ conj(ĉ ⊙ x̂ ⊙ ŷ))          p̂ = Λᵀ Σ w · shape ⊙ angle ⊙ scale
 """
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,9 +15,9 @@ from ...vectors.algebra import TINY, bind, overlap, unit_rms
 from ...vectors.codebooks import DenseCodebook
 from ..resonator.network import LOCK_UPDATES, Belief, Network, Resonator, Restraints, one_hot
 from ..scene.encoding import COLOR, SHAPE, Encoding, X, Y
-from ..scene.poses import ANGLES, SCALE_STEP, angle_label, scale_label
+from ..scene.poses import ANGLES, angle_label, scale_label
 from ..scene.settings import SceneSettings
-from .logpolar import LogPolar
+from .logpolar import LogPolar, angle_at
 
 ANGLE, SCALE = 4, 5
 ORDER = (X, Y, COLOR, SHAPE, ANGLE, SCALE)
@@ -39,8 +38,10 @@ class Hierarchy(Resonator):
         self, factors: Sequence[Factor], encoding: Encoding, frame: LogPolar, settings: SceneSettings
     ) -> None:
         posing = (
-            Factor("angle", "a", tuple(angle_label(360 / ANGLES * step) for step in range(ANGLES))),
-            Factor("scale", "m", tuple(scale_label(math.exp(SCALE_STEP * step)) for step in frame.steps)),
+            Factor("angle", "a", tuple(angle_label(angle_at(entry)) for entry in range(ANGLES))),
+            Factor(
+                "scale", "m", tuple(scale_label(frame.scale_at(entry)) for entry in range(len(frame.steps)))
+            ),
         )
         ones = [DenseCodebook(np.ones((len(factor.labels), 1, 1, 1), np.complex64)) for factor in posing]
         super().__init__(
@@ -88,6 +89,7 @@ class Hierarchy(Resonator):
         return self.frame.patch(self.unbound(network, SHAPE).sum(axis=0))
 
     def _jointly(self, network: Network, heard: Array) -> tuple[Network, Array]:
+        """One module scores every (shape, scale, angle). With the network comes the pattern to hand back."""
         scores = self.frame.scores(heard, self.frame.templates)
         shapes, scales, angles = (self._open(network, index) for index in AXES)
         allowed = shapes[:, None, None] & scales[:, None] & angles
@@ -105,19 +107,18 @@ class Hierarchy(Resonator):
     def _alone(self, network: Network, heard: Array, index: int) -> tuple[Network, Array]:
         """One module unbinds the estimates of the other two, as in any resonator."""
         others = self._product(network, [other for other in AXES if other != index])
+        unbound = heard * others.conj()
+        # Entry 0 of the angles is the match without a further turn.
         if index == SHAPE:
-            scores = fft.irfft((heard * others.conj() * self.frame.templates.conj()).sum(axis=1), ANGLES)[
-                :, 0
-            ]
+            scores = fft.irfft((unbound * self.frame.templates.conj()).sum(axis=1), ANGLES)[:, 0]
         elif index == SCALE:
             scores = self.frame.scores(heard, others)[:, 0]
         else:
-            scores = fft.irfft((heard * others.conj()).sum(axis=0), ANGLES)
+            scores = fft.irfft(unbound.sum(axis=0), ANGLES)
         allowed = self._open(network, index)
         weights = self._sharpened(scores, allowed, network.beliefs[index].held)
-        network = _believing(
-            network, index, beyond_mean(scores), weights, int(np.where(allowed, scores, -np.inf).argmax())
-        )
+        winner = int(np.where(allowed, scores, -np.inf).argmax())
+        network = _believing(network, index, beyond_mean(scores), weights, winner)
         return network, self._product(network, AXES)
 
     def _product(self, network: Network, indices: Sequence[int]) -> Array:
@@ -168,12 +169,6 @@ def energy(network: Network) -> float:
 def _believing(network: Network, index: int, scores: Array, weights: Array, winner: int) -> Network:
     earlier = network.beliefs[index]
     held = earlier.held + 1 if winner == earlier.winner else 1
-    belief = Belief(
-        earlier.estimate,
-        scores,
-        weights,
-        winner,
-        held,
-        held >= LOCK_UPDATES and bool(scores[winner] > LOCK_MATCH),
-    )
+    locked = held >= LOCK_UPDATES and bool(scores[winner] > LOCK_MATCH)
+    belief = Belief(earlier.estimate, scores, weights, winner, held, locked)
     return evolve(network, beliefs=swapped(network.beliefs, index, belief))

@@ -17,6 +17,7 @@ from ..scene.encoding import SHAPE, Encoding
 from ..scene.poses import ANGLES, SCALE_STEP
 from ..scene.shapes import Shapes
 
+# The innermost then lies at a twentieth of the outermost radius, which is about a pixel.
 RINGS = 40
 # Samples from the patch's middle to its edge: enough for the hypervector's default bandwidth.
 REACH = 20
@@ -33,7 +34,7 @@ class LogPolar:
         self.steps = steps
         self.centroids, radius = _centroids(shapes)
         """(S, 2): x and y from the middle of each shape's patch. Shapes turn about these."""
-        self.radius = (radius + 1) * math.exp(SCALE_STEP * steps[-1])
+        self.radius = (radius + 1) * self.scale_at(-1)
         """Of the outermost ring, in pixels."""
         vertical, horizontal = (
             2 * math.pi * band / side for band, side in zip(encoding.band, encoding.canvas, strict=True)
@@ -55,6 +56,9 @@ class LogPolar:
         self.templates = np.array([self.spectrum(self.rings(self.patch(shape))) for shape in centered])
         """The shape codebook: (S, rings, ANGLES / 2 + 1)."""
 
+    def scale_at(self, entry: int) -> float:
+        return math.exp(SCALE_STEP * self.steps[entry])
+
     def patch(self, cartesian: Array) -> Array:
         """The picture about the origin of a (rows, columns) Cartesian spectrum."""
         return (self._down @ cartesian @ self._across).real
@@ -65,9 +69,8 @@ class LogPolar:
 
     def spectrum(self, rings: Array) -> Array:
         """Scaled so that `scores` are cosines."""
-        return fft.rfft2(rings / max(np.linalg.norm(rings), TINY), (self._rings, ANGLES)) / math.sqrt(
-            self._rings
-        )
+        unit = rings / max(np.linalg.norm(rings), TINY)
+        return fft.rfft2(unit, (self._rings, ANGLES)) / math.sqrt(self._rings)
 
     def cartesian(self, spectrum: Array) -> Array:
         """The way back, by Λᵀ."""
@@ -82,6 +85,11 @@ class LogPolar:
     def superposed(self, weights: Array) -> Array:
         """Σ w · shape ⊙ scale ⊙ angle, for (S, scales, ANGLES) weights."""
         return (self.scales.T @ fft.rfft(weights) * self.templates).sum(axis=0)
+
+
+def angle_at(entry: int) -> float:
+    """In degrees."""
+    return 360 / ANGLES * entry
 
 
 def ring_radii() -> Array:
@@ -108,10 +116,9 @@ def _resampler() -> sparse.csr_array:
     radii, side = ring_radii()[:, None], 2 * REACH + 1
     points = (REACH - 1e-6) * radii * np.exp(-2j * math.pi / ANGLES * np.arange(ANGLES))
     xs, ys = points.real.ravel() + REACH, points.imag.ravel() + REACH
-    columns, rows = (
-        np.floor(xs) + np.array([[0], [1], [0], [1]]),
-        np.floor(ys) + np.array([[0], [0], [1], [1]]),
-    )
+    # (4, samples): the pixels around each sample.
+    columns = np.floor(xs) + np.array([[0], [1], [0], [1]])
+    rows = np.floor(ys) + np.array([[0], [0], [1], [1]])
     weights = (1 - np.abs(xs - columns)) * (1 - np.abs(ys - rows)) * np.repeat(radii, ANGLES)
     places = np.tile(np.arange(len(xs)), 4), (rows * side + columns).astype(int).ravel()
     return sparse.csr_array((weights.ravel().astype(np.float32), places), (len(xs), side * side))

@@ -1,6 +1,5 @@
 """Parsing a scene of turned and scaled objects: another resonator and another fitter, in the same loop."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -13,14 +12,14 @@ from ..resonator.network import Network
 from ..scene.colors import RGB
 from ..scene.composition import Problem
 from ..scene.painting import Placed
-from ..scene.poses import ANGLES, SCALE_STEP, scale_steps
+from ..scene.poses import scale_steps
 from ..scene.settings import SceneSettings
 from ..scene.state import SceneState
 from ..scene.system import SceneParser
 from .accounting import PoseAccountant
 from .fitting import PoseFitter
 from .hierarchy import ANGLE, SCALE, Hierarchy, energy
-from .logpolar import LogPolar
+from .logpolar import LogPolar, angle_at
 from .readings import PoseReadings
 
 
@@ -47,7 +46,7 @@ class PoseParser(SceneParser):
 
     def proposal(self, network: Network) -> Placed:
         """The x and y factors hold the place of the object's centroid."""
-        upright, step = super().proposal(network), self.fitter.frame.steps[network.beliefs[SCALE].winner]
-        angle = 360 / ANGLES * network.beliefs[ANGLE].winner
-        posed = replace(upright, angle=angle, scale=math.exp(SCALE_STEP * step))
+        upright, beliefs = super().proposal(network), network.beliefs
+        angle, scale = angle_at(beliefs[ANGLE].winner), self.fitter.frame.scale_at(beliefs[SCALE].winner)
+        posed = replace(upright, angle=angle, scale=scale)
         return self.fitter.about_centroid(posed, upright.x, upright.y)
