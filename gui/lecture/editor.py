@@ -64,7 +64,9 @@ class LectureEditor(QWidget):
 
         self.fields: dict[str, QPlainTextEdit] = {}
         self._typed: dict[str, str] = {}
-        self._shown_index = 0
+        self._unmended: dict[str, dict[str, str]] = {}
+        """What was typed for other beats and refused. It comes back with its beat."""
+        self._shown_index, self._shown_key = 0, ""
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
         self._timer.timeout.connect(self.commit)
@@ -152,6 +154,7 @@ class LectureEditor(QWidget):
             else:
                 del self._typed[key]
                 self._author.remember(before)
+        self._shown_key = self._beat_key()
         self.error.setText(complaint)
         self.error.setVisible(bool(complaint))
         if index == self._presenter.index:
@@ -172,22 +175,29 @@ class LectureEditor(QWidget):
             self.beats.addItems(titles)
         self.beats.setCurrentRow(self._presenter.index)
 
+    def _beat_key(self) -> str:
+        """The beat in the fields, by its content, since edits move beats about. Empty if there is none."""
+        beats = self._presenter.draft.lecture.beats[self._shown_index :]
+        return beats[0].model_dump_json() if beats else ""
+
     def refresh(self) -> None:
-        if self._typed:
+        if self._typed and self._beat_key() == self._shown_key:
             self.commit()
-        draft, index = self._presenter.draft, self._presenter.index
-        self._list_beats()
-        self._shown_index, exists = index, index < len(draft.lecture.beats)
-        self._typed.clear()
-        self.error.hide()
+        if self._typed:
+            self._unmended[self._shown_key] = self._typed
+        self._shown_index = self._presenter.index
+        self._shown_key = self._beat_key()
+        self._typed, exists = self._unmended.pop(self._shown_key, {}), bool(self._shown_key)
         self.insert_button.setEnabled(exists)
         for key, field in self.fields.items():
-            text = self._stored(key) if exists else ""
+            text = self._typed.get(key, self._stored(key)) if exists else ""
             field.setEnabled(exists)
             if text != field.toPlainText():
                 field.blockSignals(True)
                 field.setPlainText(text)
                 field.blockSignals(False)
+        self.error.hide()
+        self.commit() if self._typed else self._list_beats()
 
     def _stored(self, key: str) -> str:
         draft, index = self._presenter.draft, self._shown_index

@@ -28,15 +28,11 @@ class CircuitPanel(Panel):
         diagram = QRectF(main.left(), main.top(), main.width(), main.height() * 0.55)
         _paint_diagram(pen, diagram, circuit, shot)
         paint_live_equation(pen, main.adjusted(0, diagram.height() + 2, 0, 0), circuit, 26)
-        pen.text(
-            main.center().x(),
-            room.bottom() - CAPTION / 2,
-            circuit.caption,
-            align="center",
-            size=12,
-            room=main.width(),
-        )
         signals = circuit.signals() if side else ()
+        # A long sentence comes between updates, when there are no signals, and may use their room.
+        line = main if signals or text_width(circuit.caption, 12) < main.width() else room
+        y = room.bottom() - CAPTION / 2
+        pen.text(line.center().x(), y, circuit.caption, align="center", size=12, room=line.width())
         for place, signal in enumerate(signals):
             area = QRectF(
                 room.right() - side + place * (side / 2 + 8), room.top(), side / 2 - 8, room.height()

@@ -4,7 +4,7 @@ import numpy as np
 from PyQt6.QtCore import QPointF, QRectF
 
 from ...core.arrays import Array
-from ...core.engine.displays import Wheel, Wheels
+from ...core.engine.displays import Wheels
 from ..pen import Pen, text_width
 from ..shot import Pick, Request, Shot
 from ..theme import tint
@@ -64,6 +64,7 @@ class WheelsPanel(Panel):
         style = self.choice("style", shot)
         self.backdrop(pen, (shot.profile, style), lambda pen: self._paint_rims(pen, shot))
         relative = self.choice("phases", shot) == "Relative"
+        captions = self._captions(shot)
         for index, column in enumerate(factor_columns(self.area, shot.profile.factors)):
             wheel, color = shot.frame[Wheels].factors[index], pen.theme.factor(index)
             (centers, radius), points = self._circles(shot, index), self._points(shot, index)
@@ -77,7 +78,20 @@ class WheelsPanel(Panel):
             if style == "Wheel":
                 self._paint_pointers(pen, shot, index, relative)
             below = float(centers.imag.max()) + radius + 2 + CAPTION / 2
-            _paint_caption(pen, column, below, shot.profile.factors[index].name, wheel, color)
+            _paint_caption(pen, column, below, shot.profile.factors[index].name, captions[index], color)
+
+    def _captions(self, shot: Shot) -> list[str]:
+        """Each wheel's coherence, with a word for it if all have the room."""
+        factors, wheels = shot.profile.factors, shot.frame[Wheels].factors
+        words = ["coherence" if wheel.subject == "estimate" else wheel.subject for wheel in wheels]
+        is_roomy = all(
+            text_width(f"{factor.name}  {word} 0.00") <= column.width() + GAP - 6
+            for factor, word, column in zip(factors, words, factor_columns(self.area, factors), strict=True)
+        )
+        return [
+            f"{word} " * is_roomy + f"{wheel.coherence:.2f}"
+            for word, wheel in zip(words, wheels, strict=True)
+        ]
 
     def _paint_pointers(self, pen: Pen, shot: Shot, index: int, relative: bool) -> None:
         (center,), radius = self._circles(shot, index)
@@ -149,14 +163,7 @@ def _on_screen(values: Array, radius: float) -> Array:
     return np.conj(values) * (radius / np.maximum(np.abs(values) * 1.03, RIM))
 
 
-def _paint_caption(pen: Pen, column: QRectF, y: float, name: str, wheel: Wheel, color: str) -> None:
-    value = (
-        f"coherence {wheel.coherence:.2f}"
-        if wheel.subject == "estimate"
-        else f"{wheel.subject} {wheel.coherence:.2f}"
-    )
-    if text_width(f"{name}  {value}") > column.width() + GAP - 6:
-        value = f"{wheel.coherence:.2f}"
+def _paint_caption(pen: Pen, column: QRectF, y: float, name: str, value: str, color: str) -> None:
     room = column.width() - text_width(value)
     x = column.center().x() - (min(text_width(name, bold=True), room) + 6 + text_width(value)) / 2
     pen.text(x + 6 + pen.text(x, y, name, color, bold=True, room=room), y, value)

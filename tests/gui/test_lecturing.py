@@ -251,3 +251,18 @@ def test_the_editor_inserts_actions_and_times_what_a_video_would_last(launch, tm
     complete(film_lecture(user.window.presenter.draft, film))
     with av.open(film.path) as video:
         assert len(list(video.decode())) == 18
+
+
+def test_refused_typing_stays_with_its_beat(launch):
+    user = launch("factorize")
+    user.press("Ctrl+B", "Right", "Ctrl+B")
+    editor = user.window.author.editor
+    QTest.keyClicks(editor.fields["caption"], "Half a $formula")
+    user.click(editor.buttons["Up"])
+    user.press("PgDown", "PgDown")
+    assert not editor.fields["caption"].toPlainText() and editor.error.isHidden()
+    user.press("PgUp")
+    assert editor.fields["caption"].toPlainText() == "Half a $formula" and "no partner" in editor.error.text()
+    user.click(editor.buttons["Down"])
+    user.click(editor.buttons["Remove"])
+    assert [beat.caption for beat in user.window.presenter.draft.lecture.beats] == [""]
