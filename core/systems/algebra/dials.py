@@ -1,5 +1,6 @@
 """The operations as rows of dials, each with the similarities that say what it has done."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from ...vectors.algebra import bind, overlap, phasors, unbind
 VECTORS = ("z", "w", "u")
 """u is the base of the second coordinate in the plane."""
 MOST_DIALS = 12
+# In standard deviations of the similarity of two random vectors.
+BEYOND_CHANCE = 4
 Z, W = r"\mathbf{z}", r"\mathbf{w}"
 # Places among the colors of factors. Those of z and w are also their places in VECTORS.
 Z_COLOR, W_COLOR, A_COLOR, T_COLOR = 0, 1, 3, 5
@@ -60,8 +63,12 @@ class Dials:
 
     def binding(self) -> Sheet:
         bound = self._bound()
-        remark = f"Angles add. The result is like neither: {_alike(bound.values, self.z)} to z, "
-        return Sheet((*self._given, bound), f"{remark}{_alike(bound.values, self.w)} to w.")
+        to_z, to_w = _alike(bound.values, self.z), _alike(bound.values, self.w)
+        remark = f"Angles add. The result is like neither: {to_z} to z, {to_w} to w."
+        # Its similarity to w is the mean of z, which is far from 0 under the Gaussian law.
+        if self.z.real.mean() > BEYOND_CHANCE * math.sqrt(0.5 / len(self.z)):
+            remark = f"Angles add. Those of z lie near 0, so the result is {to_w} like w."
+        return Sheet((*self._given, bound), remark)
 
     def unbinding(self) -> Sheet:
         bound, back = self._bound(), Term(-self.phases[1], W_COLOR)

@@ -44,6 +44,12 @@ def test_kernels_are_the_literal_similarities_and_approach_theory(law):
     assert all(frame[kind].misfit < 2 * frame[kind].noise for kind in (LineKernel, PlaneKernel))
 
 
+@pytest.mark.parametrize("law", LAWS)
+def test_a_binding_is_called_unlike_its_parts_only_where_it_is(law):
+    remark = started("algebra", distribution=law).frame[Dials].binding().remark
+    assert ("like neither" in remark) == (law != "gaussian")
+
+
 def test_theory_has_the_known_shapes():
     def theory(law):
         return started("algebra", distribution=law, period=3).frame[LineKernel].theory
