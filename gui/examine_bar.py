@@ -44,8 +44,8 @@ class ExamineBar(QWidget):
         self.setLayout(layout)
         session.restructured.connect(self.refresh)
         session.player.moved.connect(self._follow_cursor)
-        # Shown before it has a parent, it would be a window of its own.
         self._fill()
+        # Shown before it has a parent, it would be a window of its own.
         if not self._case:
             self.hide()
 
@@ -66,7 +66,9 @@ class ExamineBar(QWidget):
         for key, choice in self.choices.items():
             chosen = getattr(self._session.run.settings, key) or AUTOMATIC
             arrays = [use.name for use in case.uses if key in use.could_be]
-            offered = KNOBS[key].choices or (AUTOMATIC, *arrays, *["none"] * (key == "history"))
+            if key == "history":
+                arrays.append("none")
+            offered = KNOBS[key].choices or (AUTOMATIC, *arrays)
             choice.offer(dict.fromkeys((*offered, chosen)))
             choice.setCurrentText(chosen)
         is_replayed = CONTINUE in self._session.run.system.profile.tools

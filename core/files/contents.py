@@ -1,7 +1,7 @@
 """The named arrays that a user hands over, before anything is made of them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Array
 
 NUMERIC = "biufc"
+MOST_LISTED = 12
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,15 @@ class Entry:
     def shape_in_words(self) -> str:
         return " × ".join(map(str, self.values.shape)) or "1"
 
+    @property
+    def described(self) -> str:
+        return f"{self.name} ({self.shape_in_words})"
+
+    @property
+    def leaf(self) -> str:
+        """Its name in lower case, without the structures that it lies in."""
+        return self.name.rpartition(".")[2].lower()
+
 
 @dataclass(frozen=True)
 class Contents:
@@ -35,6 +45,14 @@ class Contents:
     entries: tuple[Entry, ...]
     from_matlab: bool = False
     """MATLAB stacks matrices along the last axis, and NumPy along the first."""
+
+
+def listed(entries: Sequence[Entry]) -> str:
+    if not entries:
+        return "no arrays of numbers"
+    return ", ".join(entry.described for entry in entries[:MOST_LISTED]) + ", …" * (
+        len(entries) > MOST_LISTED
+    )
 
 
 def natural(name: str) -> list[Any]:
@@ -56,9 +74,7 @@ def entries_of(value: Any, name: str = "") -> Iterator[Entry]:
             for key, item in items.items():
                 yield from entries_of(item, f"{name}.{key}" if name else key)
     elif isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.dtype == object):
-        members = [
-            _plain(item) for item in (np.atleast_1d(value) if isinstance(value, np.ndarray) else value)
-        ]
+        members = list(map(_plain, np.atleast_1d(value) if isinstance(value, np.ndarray) else value))
         if all(map(np.isscalar, members)):
             yield from entries_of(np.array(members), name)
         elif _are_rows(members):
@@ -93,6 +109,7 @@ def _plain(value: Any) -> Any:
 
 
 def _are_rows(items: list[Any]) -> bool:
+    """Whether they are vectors of one length, and so a matrix."""
     return len(items) > 1 and all(
         isinstance(item, np.ndarray)
         and item.dtype.kind in NUMERIC

@@ -6,15 +6,19 @@ import numpy as np
 from PyQt6.QtCore import QPointF, QRectF
 
 from ...core.arrays import Array
-from ...core.systems.examine.case import Case
+from ...core.systems.examine.case import Case, Likeness
 from ...core.systems.examine.report import Load, Report
 from .. import theme
 from ..pen import Pen, picture_of, text_width
 from ..shot import Shot
 from .base import PADDING, Panel
+from .chart import scientific
+from .tiling import tiles
 
 HEADING, CAPTION, GAUGE, GAP, LEGEND = 18, 18, 50, 10, 30
-SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+# More rings than this would hide the matrix.
+MOST_RINGS = 50
+TICK_PITCH = 34
 
 
 class CodebooksPanel(Panel):
@@ -26,93 +30,23 @@ class CodebooksPanel(Panel):
     needs = (Case, Report)
 
     def _squares(self, count: int) -> list[QRectF]:
-        """In as many rows as make them largest."""
-        width, height = self.area.width() - 2 * PADDING - LEGEND, self.area.height() - GAUGE
-
-        def side_with(rows: int) -> float:
-            return min(width / math.ceil(count / rows) - GAP, height / rows - HEADING - CAPTION)
-
-        rows = max(range(1, count + 1), key=side_with)
-        columns, side = math.ceil(count / rows), max(side_with(rows), 1)
-        pitch = min(width / columns, 1.6 * side + 40)
-        left = PADDING + (width - pitch * columns) / 2 + (pitch - side) / 2
-        top = (height - rows * (side + HEADING + CAPTION)) / 2 + HEADING
-        return [
-            QRectF(
-                round(left + at % columns * pitch),
-                round(top + at // columns * (side + HEADING + CAPTION)),
-                side,
-                side,
-            )
-            for at in range(count)
-        ]
+        room = self.area.adjusted(PADDING, 0, -PADDING - LEGEND, -GAUGE)
+        return tiles(room, count, gap=GAP, above=HEADING, below=CAPTION)
 
     def paint(self, pen: Pen, shot: Shot) -> None:
         self.backdrop(pen, shot.profile, lambda pen: self._paint(pen, shot))
 
     def _paint(self, pen: Pen, shot: Shot) -> None:
-        likenesses, colors = shot.frame[Case].likenesses, theme.magnitudes(pen.theme)
+        likenesses, factors = shot.frame[Case].likenesses, shot.profile.factors
         squares = self._squares(len(likenesses))
-        for index, (square, found, factor) in enumerate(
-            zip(squares, likenesses, shot.profile.factors, strict=True)
-        ):
-            x, room = square.center().x(), square.width() + GAP
-            pen.text(
-                x,
-                square.top() - 10,
-                factor.name,
-                pen.theme.factor(index),
-                align="center",
-                bold=True,
-                room=room,
-            )
-            pen.image(square, picture_of((np.clip(found.matrix, 0, 1) * 255).astype(np.uint8), colors))
-            for pair in found.duplicates[:50]:
-                across, down = (square.width() * (entry + 0.5) / found.compared for entry in reversed(pair))
-                pen.circle(square.left() + across, square.top() + down, 5, None, pen.theme.bad, 1.5)
-            captions = (
-                f"typical {found.typical:.2f}, chance {found.chance:.2f}",
-                f"typical {found.typical:.2f}",
-            )
-            caption = next(
-                (text for text in captions if text_width(text) < square.width()), f"{found.typical:.2f}"
-            )
-            pen.text(x, square.bottom() + 9, caption, align="center")
-        bar = QRectF(max(square.right() for square in squares) + 10, squares[0].top(), 6, squares[0].height())
-        pen.image(bar, picture_of(np.arange(255, -1, -1, dtype=np.uint8)[:, None], colors), smooth=True)
-        pen.text(bar.right() + 4, bar.top() + 4, "1")
-        pen.text(bar.right() + 4, bar.bottom() - 4, "0")
-        if bar.height() > 76:
-            pen.upright_text(bar.right() + 9, bar.center().y(), "similarity")
-        self._paint_load(pen, shot.frame[Report].load)
-
-    def _paint_load(self, pen: Pen, load: Load) -> None:
+        for index, (square, likeness) in enumerate(zip(squares, likenesses, strict=True)):
+            x, y, room = square.center().x(), square.top() - 10, square.width() + GAP
+            pen.text(x, y, factors[index].name, pen.theme.factor(index), align="center", bold=True, room=room)
+            _paint_matrix(pen, square, likeness)
+        right = max(square.right() for square in squares)
+        _paint_legend(pen, QRectF(right + 10, squares[0].top(), 6, squares[0].height()))
         track = QRectF(PADDING + 8, self.area.height() - 29, self.area.width() - 2 * PADDING - 18, 7)
-        decades = math.ceil(math.log10(max(load.combinations, load.classic, load.ours)) + 0.5)
-
-        def x_of(count: float) -> float:
-            return track.left() + track.width() * max(math.log10(count), 0) / decades
-
-        pen.box(track, pen.theme.line)
-        for limit, color in sorted(
-            ((load.ours, pen.theme.rule("default")), (load.classic, pen.theme.rule("classic"))),
-            key=lambda pair: -pair[0],
-        ):
-            pen.box(QRectF(track.left(), track.top(), x_of(limit) - track.left(), track.height()), color)
-        for decade in range(0, decades + 1, math.ceil(decades * 34 / track.width())):
-            label = f"10{str(decade).translate(SUPERSCRIPTS)}" if decade else "1"
-            pen.text(x_of(10.0**decade), track.bottom() + 10, label, align="center")
-        x, y = x_of(load.combinations), track.top() - 12
-        pen.line(x, track.top() - 3, x, track.bottom() + 3, pen.theme.text, 2.5)
-        right = (
-            track.right()
-            - pen.text(track.right(), y, "default", pen.theme.rule("default"), align="right")
-            - 7
-        )
-        right -= pen.text(right, y, "classic", pen.theme.rule("classic"), align="right") + 5
-        right -= pen.text(right, y, "capacity:", align="right") + 8
-        count = f"{load.combinations:,.0f}" if load.combinations < 1e10 else f"{load.combinations:.1e}"
-        pen.text(track.left(), y, f"{count} combinations", pen.theme.text, room=max(right - track.left(), 0))
+        _paint_load(pen, track, shot.frame[Report].load)
 
     def readout(self, point: QPointF, shot: Shot) -> str:
         likenesses, load = shot.frame[Case].likenesses, shot.frame[Report].load
@@ -130,9 +64,64 @@ class CodebooksPanel(Panel):
             return ""
         return (
             f"{load.combinations:,.0f} combinations; within the budget, the classic rule can search about "
-            f"{load.classic:.1e} and the rule in the settings {load.ours:.1e}"
+            f"{scientific(load.classic)} and the rule in the settings {scientific(load.ours)}"
         )
 
     def data(self, shot: Shot) -> dict[str, Array]:
         pairs = zip(shot.profile.factors, shot.frame[Case].likenesses, strict=True)
         return {f"{factor.name} similarity": found.matrix for factor, found in pairs}
+
+
+def _longest_fitting(room: float, *texts: str) -> str:
+    return next((text for text in texts if text_width(text) <= room), texts[-1])
+
+
+def _paint_matrix(pen: Pen, square: QRectF, likeness: Likeness) -> None:
+    shades = (np.clip(likeness.matrix, 0, 1) * 255).astype(np.uint8)
+    pen.image(square, picture_of(shades, theme.magnitudes(pen.theme)))
+    cell = square.width() / likeness.compared
+    for row, column in likeness.duplicates[:MOST_RINGS]:
+        x, y = square.left() + (column + 0.5) * cell, square.top() + (row + 0.5) * cell
+        pen.circle(x, y, 5, None, pen.theme.bad, 1.5)
+    typical = f"{likeness.typical:.2f}"
+    captions = f"typical {typical}, chance {likeness.chance:.2f}", f"typical {typical}", typical
+    pen.text(
+        square.center().x(), square.bottom() + 9, _longest_fitting(square.width(), *captions), align="center"
+    )
+
+
+def _paint_legend(pen: Pen, bar: QRectF) -> None:
+    shades = np.arange(255, -1, -1, dtype=np.uint8)[:, None]
+    pen.image(bar, picture_of(shades, theme.magnitudes(pen.theme)), smooth=True)
+    pen.text(bar.right() + 4, bar.top() + 4, "1")
+    pen.text(bar.right() + 4, bar.bottom() - 4, "0")
+    if bar.height() > text_width("0  similarity  1"):
+        pen.upright_text(bar.right() + 9, bar.center().y(), "similarity")
+
+
+def _paint_load(pen: Pen, track: QRectF, load: Load) -> None:
+    """On a logarithmic track: each rule's capacity as a bar, and the number of combinations as a mark."""
+    capacities = {"classic": load.classic, load.rule: load.ours}
+    colors = {rule: pen.theme.rule(rule, list(capacities)) for rule in capacities}
+    decades = math.ceil(math.log10(max(load.combinations, *capacities.values())) + 0.5)
+
+    def x_of(count: float) -> float:
+        return track.left() + track.width() * max(math.log10(count), 0) / decades
+
+    pen.box(track, pen.theme.line)
+    for rule in sorted(capacities, key=capacities.__getitem__, reverse=True):
+        pen.box(QRectF(track.topLeft(), QPointF(x_of(capacities[rule]), track.bottom())), colors[rule])
+    for decade in range(0, decades + 1, math.ceil(decades * TICK_PITCH / track.width())):
+        label = scientific(10.0**decade) if decade else "1"
+        pen.text(x_of(10.0**decade), track.bottom() + 10, label, align="center")
+    x, y = x_of(load.combinations), track.top() - 12
+    pen.line(x, track.top() - 3, x, track.bottom() + 3, pen.theme.text, 2.5)
+
+    right = track.right()
+    for rule in reversed(capacities):
+        right -= pen.text(right, y, rule, colors[rule], align="right", room=track.width() / 3) + 6
+    count = f"{load.combinations:,.0f}" if load.combinations < 1e7 else scientific(load.combinations)
+    count = _longest_fitting(right - track.left(), f"{count} combinations", f"M = {count}", count)
+    left = track.left() + pen.text(track.left(), y, count, pen.theme.text, room=right - track.left())
+    if text_width("capacity:") + GAP <= right - left:
+        pen.text(right, y, "capacity:", align="right")

@@ -1,6 +1,9 @@
 """What was found in a user's run and problem, in words, under a strip of where the run departs from a correct one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import IntEnum
+from itertools import groupby
 
 import numpy as np
 from PyQt6.QtCore import QPointF, QRectF
@@ -20,44 +23,53 @@ LINE, GAP, INDENT, LANE = 18, 5, 14, 9
 CONTRAST, LEAST_WRONG = 0.25, 0.1
 
 
+# A factor's name beside its lane is cut to this width.
+LONGEST_NAME = 56
+
+
+class Urgency(IntEnum):
+    """Where there is too little room, the texts of the least urgent cards give way first."""
+
+    ALL_IS_WELL, FURTHER_FAULT, NOTE, OUR_SEARCH, THEIR_RUN = range(5)
+
+
 @dataclass(frozen=True)
 class Card:
     title: str
     text: str
     color: str
+    urgency: Urgency = Urgency.ALL_IS_WELL
     iteration: int | None = None
-    urgency: int = 0
-    """Where there is too little room, the texts of the least urgent give way first."""
 
 
-def _cards(shot: Shot) -> list[Card]:
+def _cards(shot: Shot) -> Iterator[Card]:
     case, report, colors = shot.frame[Case], shot.frame[Report], theme.current()
-    cards = [
-        Card(found.title, found.text, colors.warning if at else colors.bad, found.iteration, 1 if at else 4)
-        for at, found in enumerate(case.findings)
-    ]
-    if case.review and not cards:
-        cards.append(Card("No fault found", f"Your run {case.review.ending}.", colors.good, urgency=4))
-    whose = "Our search. " if report.replaying else ""
+    for found in case.findings[:1]:
+        yield Card(found.title, found.text, colors.bad, Urgency.THEIR_RUN, found.iteration)
+    for found in case.findings[1:]:
+        yield Card(found.title, found.text, colors.warning, Urgency.FURTHER_FAULT, found.iteration)
+    if case.review and not case.findings:
+        yield Card("No fault found", f"Your run {case.review.ending}.", colors.good, Urgency.THEIR_RUN)
+
+    title = f"Our search. {report.headline}" if report.replaying else report.headline
     is_plain = report.verdict == "solved" and bool(case.findings or report.notes)
-    text = "" if is_plain else report.text
-    cards.append(Card(whose + report.headline, text, colors.verdict(report.verdict), urgency=3))
-    cards += [Card(note.title, note.text, colors.accent, urgency=2) for note in report.notes]
-    noted = {note.code for note in report.notes}
+    yield Card(title, "" if is_plain else report.text, colors.verdict(report.verdict), Urgency.OUR_SEARCH)
+    for note in report.notes:
+        yield Card(note.title, note.text, colors.accent, Urgency.NOTE)
+
+    noted, load = {note.code for note in report.notes}, report.load
     if not noted & {"duplicates", "correlated"}:
-        text = "The code vectors are about as alike as random ones."
-        cards.append(Card("No duplicates or correlation", text, colors.good))
-    if "overload" not in noted:
-        share = report.load.combinations / report.load.classic
-        amount = f"{share:.0%}" if share >= 0.01 else "under 1%"
-        text = (
-            f"{report.load.combinations:,.0f} combinations are {amount} of what the classic rule can search."
+        yield Card(
+            "Codebooks look random", "Their vectors are neither duplicated nor correlated.", colors.good
         )
-        cards.append(Card("The load is within capacity", text, colors.good))
+    if "overload" not in noted:
+        share = load.combinations / load.classic
+        amount = f"{share:.0%}" if share >= 0.01 else "under 1%"
+        text = f"{load.combinations:,.0f} combinations are {amount} of what the classic rule can search."
+        yield Card("Within capacity", text, colors.good)
     if not case.review:
         text = "Save your loop's estimates as history, iterations × F × N, to have them played and checked."
-        cards.append(Card("No run of yours to examine", text, colors.faint))
-    return cards
+        yield Card("No run of yours", text, colors.faint)
 
 
 class FindingsPanel(Panel):
@@ -73,8 +85,7 @@ class FindingsPanel(Panel):
         return theme.BODY if self.area.width() > 440 and self.area.height() > 300 else theme.SMALL
 
     def _heading(self, review: Review) -> tuple[QRectF, str]:
-        text, width = f"Your rule: {review.rule}. It {review.ending}", self.area.width() - 2 * PADDING - 4
-        text += "" if text.endswith("?") else "."
+        text, width = f"Your rule: {review.rule}. It {review.ending}.", self.area.width() - 2 * PADDING - 4
         return QRectF(PADDING + 2, 0, width, prose_height(text, width, self._size) + 2), text
 
     def _strip(self, shot: Shot) -> QRectF:
@@ -82,26 +93,32 @@ class FindingsPanel(Panel):
         if not review:
             return QRectF()
         heading, names = self._heading(review)[0], [factor.name for factor in shot.profile.factors]
-        gutter = min(max(map(text_width, names)), 56) + 6
+        gutter = min(max(map(text_width, names)), LONGEST_NAME) + 6
         height = (LANE + 2 * (self._size > theme.SMALL)) * len(names) if review.agreement.size else 0
         return QRectF(heading.left() + gutter, heading.bottom() + GAP, heading.width() - gutter, height)
 
     def _places(self, shot: Shot) -> list[tuple[QRectF, Card]]:
-        strip, cards = self._strip(shot), _cards(shot)
+        strip, cards = self._strip(shot), list(_cards(shot))
         top, width = strip.bottom() + LINE * bool(strip.height()), self.area.width() - 2 * PADDING - 4
-        room, heights = self.area.height() - top - 2, [0.0] * len(cards)
-        urgent = [at for at, card in enumerate(cards) if card.urgency]
-        for group in (urgent, [at for at in range(len(cards)) if at not in urgent]):
-            room -= len(group) * (LINE + GAP)
-            for at in sorted(group, key=lambda at: -cards[at].urgency):
-                if (needed := prose_height(cards[at].text, width - INDENT, self._size)) <= room:
-                    heights[at], room = needed, room - needed
+        heights = self._text_heights(cards, width - INDENT, self.area.height() - top - 2)
         places = []
         for card, height in zip(cards, heights, strict=True):
             if top + LINE <= self.area.height():
                 places.append((QRectF(PADDING + 2, top + GAP / 2, width, LINE + height), card))
             top += LINE + height + GAP
         return places
+
+    def _text_heights(self, cards: list[Card], width: float, room: float) -> list[float]:
+        """0 for a text that gives way. Cards that say all is well get only what the others' texts leave."""
+        heights = [0.0] * len(cards)
+        by_urgency = sorted(range(len(cards)), key=lambda at: -cards[at].urgency)
+        for _, members in groupby(by_urgency, lambda at: cards[at].urgency == Urgency.ALL_IS_WELL):
+            group = list(members)
+            room -= len(group) * (LINE + GAP)
+            for at in group:
+                if (needed := prose_height(cards[at].text, width, self._size)) <= room:
+                    heights[at], room = needed, room - needed
+        return heights
 
     def paint(self, pen: Pen, shot: Shot) -> None:
         report, review = shot.frame[Report], shot.frame[Case].review
@@ -133,22 +150,19 @@ class FindingsPanel(Panel):
         for index, (factor, shades) in enumerate(zip(factors, (wrong * 255).astype(np.uint8), strict=True)):
             area = QRectF(strip.left(), strip.top() + index * lane, strip.width(), lane - 1)
             pen.image(area, picture_of(shades[None], colors))
-            pen.text(
-                strip.left() - 5,
-                area.center().y() - 1,
-                factor.name,
-                pen.theme.factor(index),
-                align="right",
-                room=57,
-            )
-        y, caption = strip.bottom() + 9, "every update is a correct one"
+            x, y = strip.left() - 5, area.center().y() - 1
+            pen.text(x, y, factor.name, pen.theme.factor(index), align="right", room=LONGEST_NAME)
+        y, last = strip.bottom() + 9, f"{len(review.agreement):,}"
+        caption = brief = "every update is correct"
         if review.departure:
-            caption = (
-                f"departs at iteration {review.departure[0]}, factor {factors[review.departure[1]].name}"
-            )
-        pen.text(strip.left(), y, "0")
-        pen.text(strip.center().x(), y, caption, align="center", room=strip.width() - 70)
-        pen.text(strip.right(), y, f"{len(review.agreement):,}", align="right")
+            brief = f"departs at iteration {review.departure[0]}"
+            caption = f"{brief}, factor {factors[review.departure[1]].name}"
+        if text_width(caption) <= strip.width() - 2 * text_width(last) - 12:
+            pen.text(strip.left(), y, "0")
+            pen.text(strip.right(), y, last, align="right")
+        else:
+            caption = brief
+        pen.text(strip.center().x(), y, caption, align="center", room=strip.width())
 
     def _update_at(self, point: QPointF, shot: Shot) -> tuple[int, int] | None:
         strip, review = self._strip(shot), shot.frame[Case].review
@@ -170,7 +184,7 @@ class FindingsPanel(Panel):
                 f"{review.agreement[iteration - 1, factor]:.3f} to what a correct rule makes of the same state"
             )
         card = self._card_at(point, shot)
-        return card.text or card.title if card else ""
+        return f"{card.title}. {card.text}".strip() if card else ""
 
     def release(self, point: QPointF, shot: Shot, *, dragged: bool) -> Request | None:
         if update := self._update_at(point, shot):
@@ -179,7 +193,7 @@ class FindingsPanel(Panel):
         return Seek(card.iteration) if card and card.iteration is not None else None
 
     def data(self, shot: Shot) -> dict[str, Array]:
-        cards, review = _cards(shot), shot.frame[Case].review
+        cards, review = list(_cards(shot)), shot.frame[Case].review
         named = {
             "finding": np.array([card.title for card in cards]),
             "text": np.array([card.text for card in cards]),

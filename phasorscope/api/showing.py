@@ -39,6 +39,7 @@ def flatten(nested: Any) -> dict[str, Array]:
 def prepared(
     composite: Any, codebooks: Any, history: Any, labels: Any, seed: int, settings: Mapping[str, Any]
 ) -> Opened:
+    """What `show` opens, without the window."""
     from ..core.systems.examine.opening import puzzle_from
 
     seed = checked_seed(seed)
@@ -46,7 +47,8 @@ def prepared(
     given = {"composite": composite, "codebooks": books, "history": history, "labels": labels}
     # Copies, because the caller's loop may go on to change its arrays in place.
     entries = tuple(Entry(entry.name, entry.values.copy()) for entry in entries_of(given))
-    for name in ("composite", "codebooks", *["history"] * (history is not None)):
+    required = ("composite", "codebooks") if history is None else ("composite", "codebooks", "history")
+    for name in required:
         if not any(entry.is_numeric and entry.name.startswith(name) for entry in entries):
             raise InputError(f"The argument {name} holds no numbers.")
     chosen = FactorizeSettings.parse({"composite": "composite", "codebooks": "codebooks", **settings})

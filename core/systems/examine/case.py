@@ -1,5 +1,7 @@
 """All that is known of a user's problem before any search: how it was read, its codebooks, and their run."""
 
+import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,6 +10,7 @@ from ...errors import InputError
 from ...files.contents import Contents
 
 Role = Literal["composite", "codebook", "history", "labels", "ignored"]
+MOST_ANSWERS = 6
 
 
 @dataclass(frozen=True)
@@ -29,12 +32,14 @@ class Question:
 
     @property
     def message(self) -> str:
-        shown = [f"'{self.key}={a}'" if set(a) & set(" []") else f"{self.key}={a}" for a in self.answers[:6]]
-        return f"{self.text} Choose with --set {' or '.join(shown) or self.key + '=NAME'}."
+        options = [shlex.quote(f"{self.key}={answer}") for answer in self.answers[:MOST_ANSWERS] or ("NAME",)]
+        return f"{self.text} Choose with --set {' or '.join(options)}."
 
 
 class Ambiguous(InputError):
-    def __init__(self, text: str, key: str, answers: list[str]) -> None:
+    """Raised instead of a guess. The window asks its question, and a command fails with it."""
+
+    def __init__(self, text: str, key: str, answers: Sequence[str] = ()) -> None:
         self.question = Question(text, key, tuple(answers))
         super().__init__(self.question.message)
 

@@ -19,6 +19,10 @@ from ..factorize.verify import Auditor, Check, Indices, Verifier
 from .grids import offsets_of, shifted, step_of
 
 MOST_PARTS = 16
+# Two products are unrelated if their similarity is within this many deviations of chance, 1/√N.
+UNRELATED = 3.5
+# An entry is the nearest to a point within half a step, as far as the search for it can tell.
+NEAREST = 0.505
 # A remainder with less of the composite's power than this is rounding.
 NEGLIGIBLE = 1e-3
 # What is left is easier to factor than the whole was, unless it is noise. So its search is kept short.
@@ -34,7 +38,7 @@ class PartVerifier(Verifier):
 
     def _threatens(self, rival: Array, product: Array, score: float) -> bool:
         # A rival that is unrelated to the product, and still far above chance, is in the composite as well.
-        is_unrelated = similarity(rival, product) < 3.5 / math.sqrt(self.dimension)
+        is_unrelated = similarity(rival, product) < UNRELATED / math.sqrt(self.dimension)
         return not is_unrelated and super()._threatens(rival, product, score)
 
     def _check(self, indices: Indices) -> Check:
@@ -44,7 +48,7 @@ class PartVerifier(Verifier):
         product = self.product(indices)
         offsets = offsets_of(self.composite, product, self.steps)
         is_exact = similarity(shifted(product, self.steps, offsets), self.composite) > 1 - NEGLIGIBLE / 2
-        return Check(check.similarity, True) if is_exact and max(map(abs, offsets)) < 0.505 else check
+        return Check(check.similarity, True) if is_exact and max(map(abs, offsets)) < NEAREST else check
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,8 @@ class Part:
 
 @dataclass(frozen=True)
 class Peeling:
+    """The search that is under way, and the products that were found before it."""
+
     search: FactorizeState
     parts: tuple[Part, ...] = ()
     removed: int = 0
@@ -66,6 +72,8 @@ class Peeling:
 
 
 class Peeler:
+    """Steps one search after another, each on what the products so far leave unexplained."""
+
     def __init__(self, factorizer: Factorizer) -> None:
         self._factorizer, self.problem = factorizer, factorizer.problem
         self.fitted, self._without = lru_cache(4)(self._fitted), lru_cache(4)(self._build_without)

@@ -9,6 +9,7 @@ from ...vectors.algebra import phasors, similarity
 
 # Each round narrows the search for an offset to a quarter, from ±0.6 to ±0.002.
 REACHES = 0.6 / 4 ** np.arange(5)
+# In entries. Anything less is not worth telling.
 LEAST_OFFSET = 0.02
 # Twice the log-likelihood ratio that an offset must reach: about five standard deviations.
 SIGNIFICANT = 12.0
@@ -40,16 +41,17 @@ def offsets_of(composite: Array, product: Array, steps: Sequence[Array | None]) 
             offsets[factor] += float(tried[np.abs(phasors(np.outer(tried, step)) @ rest).argmax()])
     for factor, step in grids:
         offset, offsets[factor] = offsets[factor], 0.0
-        on_grid = shifted(product, steps, offsets)
-        between = similarity(on_grid * phasors(offset * step), composite) ** 2
-        noise = max(1 - between, 1e-4) / len(composite)
-        # The sum of two neighboring entries looks much like a point between them.
-        pair = np.stack([on_grid, on_grid * phasors(np.sign(offset) * step)], axis=1)
-        as_sum = similarity(pair @ np.linalg.lstsq(pair, composite)[0], composite) ** 2
-        gain = between - similarity(on_grid, composite) ** 2
-        if (
-            abs(offset) >= LEAST_OFFSET
-            and min(gain, between - as_sum + 2 * SIGNIFICANT * noise) > SIGNIFICANT * noise
-        ):
+        if _is_real(offset, composite, shifted(product, steps, offsets), step):
             offsets[factor] = offset
     return tuple(offsets)
+
+
+def _is_real(offset: float, composite: Array, on_grid: Array, step: Array) -> bool:
+    """Whether it explains more of the composite's power than the entry does, and no less than a sum of two."""
+    between = similarity(on_grid * phasors(offset * step), composite) ** 2
+    at_entry = similarity(on_grid, composite) ** 2
+    # The sum of two neighboring entries looks much like a point between them.
+    pair = np.stack([on_grid, on_grid * phasors(np.sign(offset) * step)], axis=1)
+    as_sum = similarity(pair @ np.linalg.lstsq(pair, composite)[0], composite) ** 2
+    margin = SIGNIFICANT * max(1 - between, 1e-4) / len(composite)
+    return abs(offset) >= LEAST_OFFSET and between > at_entry + margin and between > as_sum - margin

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 from ...files.contents import Contents, Entry
 from ..factorize.problem import SYMBOLS
-from .books import Book
-from .roles import leaf
+from .orientation import Book
 
 FILLER = re.compile(r"labels?|names?|code_?books?|domains?|[\W_]")
 
@@ -19,7 +18,7 @@ def factor_names(books: Sequence[Book], contents: Contents) -> tuple[str, ...]:
         lists = [
             entry.values.tolist()
             for entry in _texts(contents)
-            if entry.values.shape == (len(books),) and re.search("name|factor", leaf(entry.name))
+            if entry.values.shape == (len(books),) and re.search("name|factor", entry.leaf)
         ]
         names = [name.strip() for name in lists[0]] if len(lists) == 1 else list(SYMBOLS[: len(books)])
     return _distinct(names)
@@ -27,13 +26,7 @@ def factor_names(books: Sequence[Book], contents: Contents) -> tuple[str, ...]:
 
 def labels_for(books: Sequence[Book], names: Sequence[str], contents: Contents) -> list[Entry | None]:
     """For each codebook the words that are named after it, or the only ones of its size."""
-    lists = []
-    for entry in _texts(contents):
-        if entry.values.ndim == 2:
-            rows = entry.values if len(entry.values) == len(books) else entry.values.T
-            lists += [(f"[{index}]", Entry(entry.name, row)) for index, row in enumerate(rows)]
-        elif entry.values.ndim == 1:
-            lists.append((entry.name, entry))
+    lists = _word_lists(contents, len(books))
     sizes = Counter(len(book.rows) for book in books)
     found: list[Entry | None] = []
     for book, name in zip(books, names, strict=True):
@@ -49,12 +42,26 @@ def labels_for(books: Sequence[Book], names: Sequence[str], contents: Contents) 
             and not entry.name.endswith(" labels")
             and entry.values.tolist() != list(names)
         ]
-        found.append(fitting[0] if fitting else loose[0] if len(loose) == sizes[size] == 1 else None)
+        if len(loose) == sizes[size] == 1:
+            fitting += loose
+        found.append(fitting[0] if fitting else None)
     return found
 
 
 def words_of(labels: Entry | None) -> tuple[str, ...] | None:
     return _distinct([word.strip() for word in labels.values.tolist()]) if labels else None
+
+
+def _word_lists(contents: Contents, factors: int) -> list[tuple[str, Entry]]:
+    """Each with the title to match it by. Those in a table of words are titled like the members of a stack."""
+    lists = []
+    for entry in _texts(contents):
+        if entry.values.ndim == 2:
+            rows = entry.values if len(entry.values) == factors else entry.values.T
+            lists += [(f"[{index}]", Entry(entry.name, row)) for index, row in enumerate(rows)]
+        elif entry.values.ndim == 1:
+            lists.append((entry.name, entry))
+    return lists
 
 
 def _texts(contents: Contents) -> list[Entry]:

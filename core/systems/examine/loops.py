@@ -4,8 +4,8 @@ Each is x̂ ← g(X · f(Xᴴ(b ⊙ conj(others)))), with some part changed. App
 gives the next recorded state, however chaotic the search is.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations, product
 
@@ -18,26 +18,41 @@ from .case import History
 
 # Rounding to 16 bits or to three decimals stays above this, and a different rule far below.
 SAME = 0.995
+# A state that keeps less than this cosine with the one before it has moved.
+STILL = 0.99
+# Each loop is tried on the first few iterations that move, and on a few that are spread over the rest.
 SAMPLED_EARLY, SAMPLED_LATER = 4, 4
+# Iterations at a time, which bounds the memory.
 CHUNK = 64
+# Beyond these, trying every order of the factors, or inverting X Xᴴ, takes too long.
+MOST_PERMUTED, LARGEST_INVERTED = 4, 1000
+
+CORRECT, TRANSPOSED, CONJUGATED, MIRRORED = CLEANUPS = ("X Xᴴu", "X Xᵀu", "conj(X) Xᵀu", "X conj(Xᴴu)")
+REAL_PART = "the real part of the activations"
+LEAST_SQUARES = "least-squares weights"
+OVERFLOWING = "sums that overflow 8 bits"
+
+
+def _as_int8(sums: Array) -> Array:
+    return (np.rint(sums.real) + 128) % 256 - 128
+
+
+def _shares(activations: Array) -> Array:
+    """Of the strongest one."""
+    return np.abs(activations) / np.maximum(np.abs(activations).max(-1, keepdims=True), TINY)
+
+
 WEIGHINGS: dict[str, Callable[[Array], Array]] = {
     "": lambda a: a,
-    "the real part of the activations": lambda a: a.real,
-    "least-squares weights": lambda a: a,
+    REAL_PART: np.real,
+    LEAST_SQUARES: lambda a: a,
     "the magnitudes of the activations": np.abs,
     "rectified activations": lambda a: np.maximum(a.real, 0),
-    "sharpened activations": lambda a: (
-        a * (np.abs(a) / np.maximum(np.abs(a).max(-1, keepdims=True), TINY)) ** 2
-    ),
-    "only the strongest activation": lambda a: a * (np.abs(a) == np.abs(a).max(-1, keepdims=True)),
-    "sums that overflow 8 bits": lambda a: _wrapped(a),
+    "sharpened activations": lambda a: a * _shares(a) ** 2,
+    "only the strongest activation": lambda a: a * (_shares(a) == 1),
+    OVERFLOWING: _as_int8,
 }
-LEAST_SQUARES, OVERFLOWING = "least-squares weights", "sums that overflow 8 bits"
-LARGEST_INVERTED = 1000
-
-
-def _wrapped(sums: Array) -> Array:
-    return (np.rint(sums.real) + 128) % 256 - 128
+"""The choices of f, the plainest first."""
 
 
 @dataclass(frozen=True)
@@ -45,12 +60,21 @@ class Loop:
     order: tuple[int, ...] | None
     """The factors in the order of their updates, or None for all at once."""
     unbinds_conjugate: bool = True
-    cleanup: str = "X Xᴴu"
+    cleanup: str = CORRECT
     weighing: str = ""
+
+    def in_words(self, names: Sequence[str]) -> str:
+        parts = (
+            f"in turn ({', '.join(names[factor] for factor in self.order)})" if self.order else "all at once",
+            "" if self.unbinds_conjugate else "unbinding without conj",
+            "" if self.cleanup == CORRECT else self.cleanup,
+            self.weighing,
+        )
+        return ", ".join(filter(None, parts))
 
     @property
     def misses_conjugate(self) -> bool:
-        return not self.unbinds_conjugate or self.cleanup != "X Xᴴu"
+        return not self.unbinds_conjugate or self.cleanup != CORRECT
 
 
 @dataclass(frozen=True)
@@ -61,9 +85,10 @@ class Fit:
     exact: float
     """The share of them that it reproduces."""
     opens_exactly: bool
+    """Whether it reproduces the first two, as the true loop does even where rounding spoils later ones."""
 
 
-class Replayer:
+class Fitter:
     """Applies loops to the states of one history."""
 
     def __init__(self, problem: Problem, history: History) -> None:
@@ -77,31 +102,24 @@ class Replayer:
         """The estimate before g, given the (..., N) product of the other estimates."""
         book = self.problem.codebooks[factor]
         unbound = self.problem.composite * (others.conj() if loop.unbinds_conjugate else others)
-        if loop.cleanup in ("X Xᵀu", "conj(X) Xᵀu"):
+        if loop.cleanup in (TRANSPOSED, CONJUGATED):
             activations = unbound @ book.T
         else:
             activations = unbound.conj() @ book.T
-            activations = activations.conj() if loop.cleanup == "X Xᴴu" else activations
+            activations = activations.conj() if loop.cleanup == CORRECT else activations
         weights = WEIGHINGS[loop.weighing](activations)
         if loop.weighing == LEAST_SQUARES:
             weights = weights @ self._inverse_grams[factor]
-        if loop.cleanup == "conj(X) Xᵀu":
+        if loop.cleanup == CONJUGATED:
             return (weights.conj() @ book).conj()
-        return _wrapped(weights @ book) if loop.weighing == OVERFLOWING else weights @ book
+        return _as_int8(weights @ book) if loop.weighing == OVERFLOWING else weights @ book
 
     @cached_property
     def _inverse_grams(self) -> list[Array]:
         return [np.linalg.pinv(book @ book.conj().T, hermitian=True) for book in self.problem.codebooks]
 
-    def heard(self, order: tuple[int, ...] | None, factor: int, iterations: Array, states: Array) -> Array:
-        """The product of the other estimates, as `factor` heard it in each of the iterations."""
-        fresh = order[: order.index(factor)] if order else ()
-        return bind(
-            states[iterations - (other not in fresh), other] for other in self.factors if other != factor
-        )
-
     def projections(self, loop: Loop, factor: int, iterations: Array) -> Array:
-        return self.project(loop, factor, self.heard(loop.order, factor, iterations, self.states))
+        return self.project(loop, factor, heard(self.states, iterations, factor, loop.order))
 
     def agreement(self, loop: Loop, iterations: Array) -> Array:
         """(iterations, F): |cosine| between their estimate and the loop's. How ties are broken does not count."""
@@ -118,7 +136,7 @@ class Replayer:
     def moving(self) -> Array:
         """The iterations that change the state. At a fixed point most rules agree, so these tell them apart."""
         kept = cosines(self.states[1:], self.states[:-1]).min(-1, initial=1)
-        return 1 + np.flatnonzero(kept < 0.99)
+        return 1 + np.flatnonzero(kept < STILL)
 
     @cached_property
     def sampled(self) -> Array:
@@ -130,44 +148,50 @@ class Replayer:
         fits = []
         for loop in self._loops() if len(self.sampled) else ():
             table = self.agreement(loop, self.sampled)
-            fits.append(
-                Fit(loop, float(table.mean()), float(np.mean(table > SAME)), bool(table[:2].min() > SAME))
-            )
+            same = table > SAME
+            fits.append(Fit(loop, float(table.mean()), float(same.mean()), bool(same[:2].all())))
             if fits[-1].exact == 1 and fits[-1].score > 0.9999:
                 break
         return sorted(fits, key=lambda fit: (not fit.opens_exactly, -round(fit.score, 4)))
 
     def _loops(self) -> Iterator[Loop]:
-        given = self.history.sequence
-        turns = list(permutations(given)) if len(given) <= 4 else [given, given[::-1]]
-        is_complex = np.iscomplexobj(self.states)
-        cleanups = ("X Xᴴu", "X Xᵀu", "conj(X) Xᵀu", "X conj(Xᴴu)")
-        conjugations = list(product(cleanups, (True, False))) if is_complex else [(cleanups[0], True)]
-        unfit = {OVERFLOWING if is_complex else "the real part of the activations"}
+        """Plain weights in every order and with every slip of a conjugate; others only in the likeliest forms."""
+        given, is_complex = self.history.sequence, np.iscomplexobj(self.states)
+        orders = permutations(given) if len(given) <= MOST_PERMUTED else (given, given[::-1])
+        cleanups, unbindings = (CLEANUPS, (True, False)) if is_complex else ((CORRECT,), (True,))
+        for cleanup, unbinds, order in product(cleanups, unbindings, (*orders, None)):
+            yield Loop(order, unbinds, cleanup)
+        skipped = {"", OVERFLOWING if is_complex else REAL_PART}
         if max(map(len, self.problem.codebooks)) > LARGEST_INVERTED:
-            unfit.add(LEAST_SQUARES)
-        for weighing in (weighing for weighing in WEIGHINGS if weighing not in unfit):
-            for cleanup, unbinds in conjugations[: 4 if weighing else None]:
-                for order in (given, None) if weighing else (*turns, None):
-                    yield Loop(order, unbinds, cleanup, weighing)
+            skipped.add(LEAST_SQUARES)
+        for weighing, cleanup, unbinds, order in product(WEIGHINGS, cleanups[:2], unbindings, (given, None)):
+            if weighing not in skipped:
+                yield Loop(order, unbinds, cleanup, weighing)
 
     def corrected(self, loop: Loop) -> Loop:
         """The nearest loop without a fault."""
         weighing = "" if loop.weighing == OVERFLOWING else loop.weighing
-        return replace(Loop(loop.order or self.history.sequence), weighing=weighing)
+        return Loop(loop.order or self.history.sequence, weighing=weighing)
 
     def onward(self, loop: Loop, tie: float) -> Iterator[list[Array]]:
         """The states that would have followed their last one. `tie` is what their sign gives for 0."""
         state = list(self.states[-1])
         while True:
-            heard = state if loop.order else list(state)
+            sources = state if loop.order else list(state)
             for factor in loop.order or self.factors:
-                projected = self.project(loop, factor, bind(x for f, x in enumerate(heard) if f != factor))
+                projected = self.project(loop, factor, bind(x for f, x in enumerate(sources) if f != factor))
                 if self.keeps_phases:
                     state[factor] = np.where(is_tie(projected), tie, unit_modulus(projected))
                 else:
                     state[factor] = projected / max(np.abs(projected).max(), TINY)
             yield state
+
+
+def heard(states: Array, iterations: Array, factor: int, order: tuple[int, ...] | None) -> Array:
+    """(iterations, N): the product of the other estimates in (T, F, N) states, as `factor` heard it."""
+    fresh = order[: order.index(factor)] if order else ()
+    others = (other for other in range(states.shape[1]) if other != factor)
+    return bind(states[iterations if other in fresh else iterations - 1, other] for other in others)
 
 
 def is_tie(projected: Array) -> Array:

@@ -38,6 +38,7 @@ class Replay:
         if review and review.departure == (iteration, factor):
             events.append(Event("departure", f"{name} departs from the correct update"))
         if not turn:
+            # The start has no events, so a fault that shows there is marked at the first iteration.
             events += [
                 Event(f.code, f.title) for f in self.case.findings if max(f.iteration or 0, 1) == iteration
             ]
@@ -54,11 +55,9 @@ class Replay:
 
     def taken_over(self, network: Network) -> Network:
         """Their state as the start of an iteration under our rule."""
-        beliefs = tuple(
-            evolve(
-                belief,
-                estimate=stages.normalize(belief.estimate if belief.estimate.any() else belief.estimate + 1),
-            )
-            for belief, stages in zip(network.beliefs, self.resonator.stages, strict=True)
-        )
-        return evolve(network, beliefs=beliefs, turn=0)
+        beliefs = []
+        for belief, stages in zip(network.beliefs, self.resonator.stages, strict=True):
+            # An estimate of zeros would silence all the others for good.
+            estimate = belief.estimate if belief.estimate.any() else np.ones_like(belief.estimate)
+            beliefs.append(evolve(belief, estimate=stages.normalize(estimate)))
+        return evolve(network, beliefs=tuple(beliefs), turn=0)

@@ -2,14 +2,18 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from ...engine.readings import Outcome, Verdict
 from ..factorize.capacity import capacity, dimension_for
 from ..factorize.problem import Problem
 from ..factorize.settings import FactorizeSettings
-from .case import Case, Finding
+from .case import MOST_ANSWERS, Case, Finding, Review
 from .explaining import NEGLIGIBLE, Part, Peeler, Peeling
+
+# A smaller share of the power that is left unexplained gets no note.
+WORTH_TELLING = 0.01
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,8 @@ class Load:
     combinations: float
     classic: float
     ours: float
+    rule: str
+    """The name of ours."""
 
 
 @dataclass(frozen=True)
@@ -40,9 +46,8 @@ class Reporter:
         dimension, factors, budget = len(problem.composite), len(problem.codebooks), settings.max_iterations
         classic = settings.changed({"rule": "classic"})
         combinations = float(math.prod(map(len, problem.codebooks)))
-        self.load = Load(
-            combinations, *(capacity(dimension, factors, rule, budget) for rule in (classic, settings))
-        )
+        limit = partial(capacity, dimension, factors, iterations=budget)
+        self.load = Load(combinations, limit(classic), limit(settings), settings.rule)
         self.notes = case.notes
         if combinations > self.load.classic:
             text = (
@@ -58,10 +63,7 @@ class Reporter:
         """The outcome of the first search, with all that explaining away has added."""
         if not peeling.parts:
             return outcome, ()
-        weights = abs(peeler.fitted(peeling.parts)[0])
-        ranked = sorted(zip(weights.tolist(), peeling.parts, strict=True), key=lambda pair: -pair[0])
-        # A product that only stood in for later ones is left with no weight.
-        ranked = [(weight, part) for weight, part in ranked if weight**2 > NEGLIGIBLE * ranked[0][0] ** 2]
+        ranked = self._ranked(peeler, peeling)
         explained, strongest = peeler.explained(peeling.parts), ranked[0][1]
         notes = [note for _, part in ranked for note in self._off_grid(part)]
         details = {
@@ -76,22 +78,29 @@ class Reporter:
         if len(ranked) > 1:
             details["products"] = [
                 {
-                    "indices": list(p.indices),
-                    "labels": self._labels(p),
-                    "weight": float(f"{w * self.case.scale:.4g}"),
+                    "indices": list(part.indices),
+                    "labels": self._labels(part),
+                    "weight": float(f"{weight:.4g}"),
                 }
-                for w, p in ranked
+                for weight, part in ranked
             ]
-            terms = " + ".join(f"{w * self.case.scale:.2g} ({', '.join(self._labels(p))})" for w, p in ranked)
+            terms = " + ".join(f"{weight:.2g} ({', '.join(self._labels(part))})" for weight, part in ranked)
             notes.insert(0, Finding("sum", f"A sum of {len(ranked)} products", f"The composite is {terms}."))
             outcome = replace(outcome, headline=f"Solved: {len(ranked)} products, {explained:.0%} explained")
-        if peeling.finished and explained < 0.99:
+        if peeling.finished and 1 - explained > WORTH_TELLING:
             text = (
                 f"{1 - explained:.0%} of the composite's power is in no product that was found. It may be noise, "
                 "the trace of normalizing a sum, or a product of other code vectors."
             )
             notes.append(Finding("remainder", "Part of it is unexplained", text))
         return replace(outcome, details=details), tuple(notes)
+
+    def _ranked(self, peeler: Peeler, peeling: Peeling) -> list[tuple[float, Part]]:
+        """The products with their weights on the user's own scale, the strongest first."""
+        weights = [abs(weight) * self.case.scale for weight in peeler.fitted(peeling.parts)[0].tolist()]
+        ranked = sorted(zip(weights, peeling.parts, strict=True), key=lambda pair: -pair[0])
+        # A product that only stood in for later ones is left with no weight.
+        return [(weight, part) for weight, part in ranked if weight >= math.sqrt(NEGLIGIBLE) * ranked[0][0]]
 
     def _labels(self, part: Part) -> list[str]:
         return [
@@ -103,34 +112,42 @@ class Reporter:
         for factor, index, offset in zip(self.problem.factors, part.indices, part.offsets, strict=True):
             if offset:
                 at = index + offset
-                inside = 0 < at < len(factor.labels) - 1
-                where = (
-                    f"between entries {math.floor(at)} and {math.ceil(at)}"
-                    if inside
-                    else "beyond the last entry"
-                )
+                where = f"between entries {math.floor(at)} and {math.ceil(at)}"
+                if not 0 < at < len(factor.labels) - 1:
+                    where = "before the first entry" if at < 0 else "beyond the last entry"
                 text = f"{factor.name} lies {where}, at {at:.2f}, so no code vector matches it fully."
                 notes.append(Finding("off-grid", f"{factor.name} lies between grid points", text))
         return notes
 
     def report(self, ours: Outcome, notes: tuple[Finding, ...] = (), *, replaying: bool = False) -> Report:
-        told = (*(ours.evidence[:1] if ours.verdict == "solved" else ours.evidence[-1:]), ours.advice)
+        evidence = ours.evidence[:1] if ours.verdict == "solved" else ours.evidence[-1:]
+        text = " ".join((*evidence, ours.advice)).strip()
         if ours.verdict == "no-solution":
             notes += (self._doubt(),)
-        return Report(
-            ours.verdict, ours.headline, " ".join(told).strip(), notes + self.notes, self.load, replaying
-        )
+        return Report(ours.verdict, ours.headline, text, notes + self.notes, self.load, replaying)
 
     def _doubt(self) -> Finding:
         """One codebook too many or too few also leaves no solution."""
         uses = self.case.uses
         used = ", ".join(use.name for use in uses if use.role == "codebook")
         spare = ", ".join(
-            [use.name for use in uses if use.role == "ignored" and "codebook" in use.could_be][:6]
+            [use.name for use in uses if use.role == "ignored" and "codebook" in use.could_be][:MOST_ANSWERS]
         )
         left_out = f", and not {spare}" if spare else ""
         text = f"The codebooks were taken to be {used}{left_out}. If that is wrong, set codebooks."
         return Finding("reading", "Check the reading", text)
+
+    def _history(self, review: Review) -> dict[str, Any]:
+        departure = None
+        if review.departure:
+            departure = {"iteration": review.departure[0], "factor": self.problem.names[review.departure[1]]}
+        return {
+            "iterations": len(review.agreement),
+            "rule": review.rule,
+            "ending": review.ending,
+            "solved": review.solved,
+            "departure": departure,
+        }
 
     def outcome(self, ours: Outcome, report: Report) -> Outcome:
         """The verdict and the factors stay ours. The findings are about their code."""
@@ -145,15 +162,7 @@ class Reporter:
         }
         headline, advice = ours.headline, ours.advice or next((note.text for note in report.notes), "")
         if review:
-            departure = review.departure
-            details["history"] = {
-                "iterations": len(review.agreement),
-                "rule": review.rule,
-                "ending": review.ending,
-                "solved": review.solved,
-                "departure": departure
-                and {"iteration": departure[0], "factor": self.problem.names[departure[1]]},
-            }
+            details["history"] = self._history(review)
         if review and report.replaying:
             theirs = case.findings[0].code if case.findings else "no fault found"
             headline = f"Problem: {ours.verdict.replace('-', ' ')}. Your run: {theirs}"

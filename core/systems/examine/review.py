@@ -1,25 +1,28 @@
-"""Examining their run: the rule that it follows, where that departs from a correct one, and how it ends."""
+"""Examining their run: the rule that it follows, its faults, and where it departs from a correct one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
-from itertools import islice, product
+from itertools import product
 
 import numpy as np
 
 from ...arrays import Array
 from ..factorize.problem import Problem
-from ..factorize.verify import Indices
 from .case import Finding, History, Review
-from .explaining import PartVerifier
-from .loops import CHUNK, OVERFLOWING, SAME, Fit, Loop, Replayer, cosines, is_tie
+from .ending import Ending
+from .loops import CHUNK, CORRECT, OVERFLOWING, SAME, SAMPLED_EARLY, Fitter, Loop, cosines, heard, is_tie
 
 # A loop with noise, momentum or a softmax resembles a known one this much. Unrelated updates stay below 0.4.
 RESEMBLES = 0.6
 # In such a loop a fault is named only if it explains the updates this much better than any loop without it.
 MARGIN = 0.12
-# Their run is continued for about a second: this many multiplications, within these iterations.
-CONTINUED_WORK, CONTINUED = 4e9, (200, 5000)
-LONGEST_CYCLE = 64
+# A loop that reproduces this share of the sampled updates is theirs. Near ties, rounding spoils the others.
+MOSTLY = 0.75
+# A threshold keeps this correlation with its input, so a score that much lower is as good.
+THROUGH_THRESHOLD = 0.8
+# In powers of ten. Any fixed norm will do. An unknown g may let the size wander, but not far.
+FIXED_SPAN, WANDERING_SPAN = 0.01, 3
+NEVER_MOVES = "never moves, as when the same array is appended each time without a copy"
 
 
 def review(problem: Problem, history: History, values: str, bits_multiplied: bool) -> Review:
@@ -31,34 +34,49 @@ class _Reviewer:
     def __init__(self, problem: Problem, history: History, values: str, bits_multiplied: bool) -> None:
         self.problem, self.history, self.states = problem, history, history.estimates
         self.data_are_bits, self.bits_multiplied = values == "bits", bits_multiplied
-        self.replayer, self.verifier = Replayer(problem, history), PartVerifier(problem)
+        self.fitter, self.ending = Fitter(problem, history), Ending(problem, history)
         self.last = len(self.states) - 1
-        self.fits = self.replayer.fits()
+        self.fits = self.fitter.fits()
         best = self.fits[0] if self.fits else None
-        self.is_exact = bool(best and (best.opens_exactly or best.exact >= 0.75))
+        self.is_exact = bool(best and (best.opens_exactly or best.exact >= MOSTLY))
         self.fit = best if best and (self.is_exact or best.score >= RESEMBLES) else None
         self.loop = self.fit.loop if self.fit else Loop(history.sequence)
+        self.agreement = self.fitter.agreement(self.fitter.corrected(self.loop), np.arange(1, self.last + 1))
+        self.departs = self.agreement < SAME
+        """(T − 1, F). The faults that a cosine cannot see add their own updates."""
 
     def review(self) -> Review:
-        agreement = self.replayer.agreement(self.replayer.corrected(self.loop), np.arange(1, self.last + 1))
-        self.departs = agreement < SAME
-        fatal: list[Finding | None] = (
-            [self._zero_one()] if self._multiplies_bits else [self._conjugate(), self._overflow()]
-        )
+        on_signs = not self._multiplies_bits
+        fatal: list[Finding | None] = [self._conjugate(), self._overflow()] if on_signs else [self._zero_one()]
         fatal.append(self._normalization() or self._not_finite())
-        mild = [] if self._multiplies_bits else [self._synchronous(), self._ties()]
-        solved = self.verifier.check(self._decoded(self.states[-1])).verified
-        ending = self._sign_flip() if solved else None if any(fatal) else self._stopped_early()
+        mild = [self._synchronous(), self._ties()] if on_signs else []
         # What made the run fail comes first.
-        findings = tuple(finding for finding in (*fatal, ending, *mild) if finding)
+        findings = tuple(filter(None, (*fatal, self._by_ending(is_doomed=any(fatal)), *mild)))
+        ending = NEVER_MOVES if self.last and not len(self.fitter.moving) else self.ending.words
+        departure = self._first(self.departs)
         return Review(
-            self._rule(),
-            self._ending(solved),
-            solved,
-            findings,
-            agreement,
-            self.departs,
-            self._first(self.departs),
+            self._rule(), ending, self.ending.solved, findings, self.agreement, self.departs, departure
+        )
+
+    def _rule(self) -> str:
+        if self._multiplies_bits:
+            return "arithmetic on zeros and ones"
+        if not self.fit:
+            return "none of the known rules" if self.fits else "too few changes to tell"
+        g = "g = phase" if np.iscomplexobj(self.states) else "g = sign"
+        rule = f"{self.loop.in_words(self.problem.names)}, {g if self.fitter.keeps_phases else 'magnitudes kept'}"
+        return rule if self.is_exact else f"roughly ({self.fit.score:.0%}) {rule}"
+
+    def _by_ending(self, *, is_doomed: bool) -> Finding | None:
+        if self.ending.solved:
+            return self.ending.sign_flip()
+        if is_doomed or self.ending.period:
+            return None
+        if self.is_exact:
+            onward = self.fitter.onward(self.loop, 1.0 if self._tie is None else self._tie)
+            return self.ending.stopped_early(onward, "the same rule")
+        return self.ending.stopped_early(
+            self.fitter.onward(self.fitter.corrected(self.loop), 1.0), "the classic rule"
         )
 
     def _first(self, flags: Array) -> tuple[int, int] | None:
@@ -68,18 +86,16 @@ class _Reviewer:
         return (int(found[0, 0]) + 1, order[found[0, 1]]) if len(found) else None
 
     def _found(self, code: str, title: str, text: str, flags: Array | None = None) -> Finding:
-        first = self._first(self.departs if flags is None else flags)
-        where = (
-            f" It first shows in iteration {first[0]}, factor {self.problem.names[first[1]]}."
-            if first
-            else ""
-        )
-        return Finding(code, title, text + where, first[0] if first else None)
+        if not (first := self._first(self.departs if flags is None else flags)):
+            return Finding(code, title, text)
+        iteration, factor = first
+        where = f"It first shows in iteration {iteration}, factor {self.problem.names[factor]}."
+        return Finding(code, title, f"{text} {where}", iteration)
 
     def _shows(self, fault: Callable[[Loop], bool]) -> bool:
         if not self.fit or not fault(self.loop):
             return False
-        rivals: list[Fit] = [fit for fit in self.fits if not fault(fit.loop)]
+        rivals = [fit for fit in self.fits if not fault(fit.loop)]
         return self.is_exact or self.fit.score - max(fit.score for fit in rivals) > MARGIN
 
     # The faults of the rule
@@ -92,7 +108,7 @@ class _Reviewer:
             faults.append(
                 "Unbinding multiplies by the other estimates, which adds their phases again: use conj(ŷ)."
             )
-        if self.loop.cleanup != "X Xᴴu":
+        if self.loop.cleanup != CORRECT:
             faults.append(
                 f"The cleanup computes {self.loop.cleanup}, where phasors need X Xᴴu, with conj(X) to match."
             )
@@ -117,33 +133,26 @@ class _Reviewer:
     def _tie(self) -> float | None:
         """What their g gives where the projection is 0, if that ever happens."""
         iterations = np.arange(1, min(self.last, CHUNK) + 1)
-        given = np.concatenate(
-            [
-                self.states[iterations, factor][
-                    is_tie(self.replayer.projections(self.loop, factor, iterations))
-                ]
-                for factor in self.replayer.factors
-            ]
-        )
+        at_ties = []
+        for factor in self.fitter.factors:
+            ties = is_tie(self.fitter.projections(self.loop, factor, iterations))
+            at_ties.append(self.states[iterations, factor][ties])
+        given = np.concatenate(at_ties)
         return float(np.sign(given.real.sum()) or np.abs(given).max()) if len(given) else None
 
     def _ties(self) -> Finding | None:
         zeros = self.states == 0
-        if not self.replayer.keeps_phases or not zeros.any():
+        if not self.fitter.keeps_phases or not zeros.any():
             return None
+        code, title = "zero-ties", "Ties become zeros"
         text = "np.sign(0) is 0, and a zero erases that component for every other factor. Use np.where(v >= 0, 1, -1)."
         if count := int(zeros[1:].sum()):
             flags = zeros[1:].any(-1)
-            found = self._found(
-                "zero-ties", "Ties become zeros", f"{count:,} components are 0: {text}", flags
-            )
             self.departs |= flags
-            return found
+            return self._found(code, title, f"{count:,} components are 0: {text}", flags)
         # Zeros in the start alone count only if it is a sign too, and no later tie shows a better one.
         if np.isin(self.states[0], (-1, 0, 1)).all() and not self._tie and self.history.peaks[0].max() == 1:
-            return Finding(
-                "zero-ties", "Ties become zeros", f"{zeros.sum():,} components start as 0: {text}", 0
-            )
+            return Finding(code, title, f"{zeros.sum():,} components start as 0: {text}", 0)
         return None
 
     def _normalization(self) -> Finding | None:
@@ -151,12 +160,12 @@ class _Reviewer:
         # A sign, a phase or a g that saturates, such as tanh, keeps the largest component at 1.
         if not peaks.any() or (peaks.max() < 1.01 and peaks[-1].min() > 0.9):
             return None
-        if self.replayer.keeps_phases and np.ptp(peaks[peaks > 0]) <= 0.01 * peaks.max():
+        if self.fitter.keeps_phases and np.ptp(peaks[peaks > 0]) <= 0.01 * peaks.max():
             return None
+        # The largest, the root mean square and the mean magnitude, as shares of the largest.
         measures = (1, np.sqrt(np.mean(sizes**2, -1)), sizes.mean(-1))
         spans = [np.ptp(np.log10(np.maximum(peaks * measure, 1e-320))) for measure in measures]
-        # Any fixed norm will do. An unknown g may let the size wander, but not by powers of ten.
-        if min(spans) < (0.01 if self.is_exact else 3):
+        if min(spans) < (FIXED_SPAN if self.is_exact else WANDERING_SPAN):
             return None
         text = (
             f"The projection is used as it is, and its largest component goes from {self.history.peaks[0].max():.2g} "
@@ -181,25 +190,27 @@ class _Reviewer:
             return False
         if (np.ptp(self.states[-1], axis=-1) == 0).all():
             return True
-        iterations, signs = np.arange(1, min(self.last, 4) + 1), self.problem.composite
+        return self._score_on_bits() > max(RESEMBLES, THROUGH_THRESHOLD * self.fit.score if self.fit else 0)
+
+    def _score_on_bits(self) -> float:
+        """How well their first updates correlate with the best of the loops that unbind by multiplying bits."""
+        iterations, signs = np.arange(1, min(self.last, SAMPLED_EARLY) + 1), self.problem.composite
         composite = (1 - np.sign(signs)) / 2 if self.data_are_bits else signs
         readings = [(1 - self.states) / 2, (1 + self.states) / 2] if self.history.were_bits else [self.states]
+        # The codebook may be bits too, or the unbound bits may be made signs again.
+        cleanups: tuple[Callable[[Array, Array], Array], ...] = (
+            lambda unbound, book: unbound @ (1 - book).T @ (1 - book) / 4,
+            lambda unbound, book: unbound @ book.T @ book,
+            lambda unbound, book: (1 - 2 * unbound) @ book.T @ book,
+        )
         best = 0.0
-        for states, order, how in product(
-            readings, (self.history.sequence, None), ("bits", "signs", "unbound")
-        ):
+        for states, order, cleanup in product(readings, (self.history.sequence, None), cleanups):
             scores = []
             for factor, book in enumerate(self.problem.codebooks):
-                unbound = composite * self.replayer.heard(order, factor, iterations, states)
-                book = (1 - book) / 2 if how == "bits" else book
-                ours = (1 - 2 * unbound if how == "unbound" else unbound) @ book.T @ book
-                theirs = states[iterations, factor]
-                scores.append(
-                    cosines(ours - ours.mean(-1, keepdims=True), theirs - theirs.mean(-1, keepdims=True))
-                )
+                ours = cleanup(composite * heard(states, iterations, factor, order), book)
+                scores.append(cosines(_centered(ours), _centered(states[iterations, factor])))
             best = max(best, float(np.mean(scores)))
-        # A threshold keeps a correlation of 0.8 with its input, so that is as good as exact.
-        return best > max(RESEMBLES, 0.8 * self.fit.score if self.fit else 0)
+        return best
 
     def _zero_one(self) -> Finding:
         text = (
@@ -209,81 +220,6 @@ class _Reviewer:
         self.departs[:] = True
         return self._found("zero-one-data", "Bits are multiplied as numbers", text)
 
-    # How it ends
 
-    def _matches(self, state: Sequence[Array] | Array) -> list[Array]:
-        return [(book @ x.conj()).conj() for x, book in zip(state, self.problem.codebooks, strict=True)]
-
-    def _decoded(self, state: Sequence[Array] | Array) -> Indices:
-        return tuple(int(np.abs(match).argmax()) for match in self._matches(state))
-
-    def _sign_flip(self) -> Finding | None:
-        matches = self._matches(self.states[-1])
-        plain, right = [int(match.real.argmax()) for match in matches], list(self._decoded(self.states[-1]))
-        if self.verifier.check(tuple(plain)).verified:
-            return None
-        turned = " and ".join(
-            name for name, a, b in zip(self.problem.names, plain, right, strict=True) if a != b
-        )
-        how = "turned in phase" if np.iscomplexobj(self.states) else "negated"
-        text = (
-            f"{turned} came out {how}, which cancels in the product. A plain argmax reads {plain}; "
-            f"argmax(abs(…)) reads the answer, {right}."
-        )
-        return Finding("sign-flip", "Solved, but a plain argmax misreads it", text, self.last)
-
-    @cached_property
-    def _period(self) -> int:
-        """1 if the run ends at a fixed point, the period if in a cycle, and otherwise 0."""
-        earlier = self.states[-2::-1][:LONGEST_CYCLE]
-        same = cosines(earlier, self.states[-1]).min(-1, initial=1) > 1 - 1e-6
-        return int(same.argmax()) + 1 if same.any() else 0
-
-    def _stopped_early(self) -> Finding | None:
-        if self._period:
-            return None
-        work = (
-            2 * sum(book.size for book in self.problem.codebooks) * (4 if np.iscomplexobj(self.states) else 1)
-        )
-        budget = int(np.clip(CONTINUED_WORK / work, *CONTINUED))
-        loop = self.loop if self.is_exact else self.replayer.corrected(self.loop)
-        tie = self._tie if self.is_exact and self._tie is not None else 1.0
-        for more, state in enumerate(islice(self.replayer.onward(loop, tie), budget), 1):
-            if self.verifier.check(self._decoded(state)).verified:
-                rule = "the same rule" if self.is_exact else "the classic rule"
-                text = (
-                    f"It was still searching when it stopped at iteration {self.last}. Continued under {rule}, it "
-                    f"finds the answer at iteration {self.last + more:,}. Stop when the decoded product verifies."
-                )
-                return Finding("stopped-early", "Stopped too early", text, self.last)
-        return None
-
-    def _ending(self, solved: bool) -> str:
-        if self.last and not len(self.replayer.moving):
-            return "never moves: was the same array appended each time, without a copy?"
-        if solved:
-            return "ends on the answer"
-        if self._period:
-            return (
-                "ends at a wrong fixed point"
-                if self._period == 1
-                else f"ends in a cycle of period {self._period}"
-            )
-        return "ends without the answer"
-
-    def _rule(self) -> str:
-        if self._multiplies_bits:
-            return "arithmetic on zeros and ones"
-        if not self.fit:
-            return "none of the known rules" if self.fits else "too few changes to tell"
-        loop, names = self.loop, self.problem.names
-        parts = [
-            f"in turn ({', '.join(names[factor] for factor in loop.order)})" if loop.order else "all at once"
-        ]
-        parts += ["unbinding without conj"] * (not loop.unbinds_conjugate) + [loop.cleanup] * (
-            loop.cleanup != "X Xᴴu"
-        )
-        parts += [loop.weighing] * bool(loop.weighing)
-        signs = "phase" if np.iscomplexobj(self.states) else "sign"
-        parts.append(f"g = {signs}" if self.replayer.keeps_phases else "magnitudes kept")
-        return ("" if self.is_exact else f"roughly ({self.fit.score:.0%}) ") + ", ".join(parts)
+def _centered(vectors: Array) -> Array:
+    return vectors - vectors.mean(-1, keepdims=True)

@@ -13,9 +13,11 @@ from ..factorize.problem import Problem
 from .case import Finding, Likeness
 from .grids import step_of
 
+# A side of the table that is kept for display.
 SHOWN_CELLS = 128
 # Multiplications for one codebook's table, about a second, and the most entries that memory allows it.
 BUDGET, MOST_COMPARED = 2e10, 4096
+# Copies stay above this after rounding, and neighboring fractional powers below.
 DUPLICATE = 0.9999
 LISTED = 3
 

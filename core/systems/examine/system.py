@@ -17,7 +17,7 @@ from ...errors import InputError
 from ...vectors.algebra import unit_rms
 from ..factorize.state import FactorizeState
 from ..factorize.system import Factorizer
-from ..factorize.verify import Audit
+from ..factorize.verify import Audit, Check
 from ..resonator import views
 from ..resonator.network import Network, winners
 from .case import Case, Finding
@@ -66,8 +66,8 @@ class Examiner:
         return ExamineState(ours=self.peeler.start(dice), theirs=theirs)
 
     def step(self, state: ExamineState, dice: Dice) -> ExamineState:
-        following, audit, auditor = self._advanced(state, dice), state.audit, self.peeler.searcher().auditor
-        ours = following.ours
+        following = self._advanced(state, dice)
+        ours, audit, auditor = following.ours, state.audit, self.peeler.searcher().auditor
         is_open = not (ours.parts or ours.search.solved or ours.search.audit or (audit and audit.finished))
         if is_open and auditor.affordable and ours.search.iteration >= AUDIT_AFTER:
             audit = auditor.advance(audit or Audit())
@@ -160,7 +160,7 @@ class Examiner:
         return self.peeler.searcher(peeling).observe(peeling.search)
 
     def _their_frame(self, state: ExamineState, network: Network) -> Frame:
-        def check() -> Any:
+        def check() -> Check:
             return self.peeler.verifier.check(winners(network))
 
         variables = {
@@ -182,11 +182,9 @@ class Examiner:
     def _agreement(self, state: ExamineState) -> float:
         """Of their last whole iteration with a correct one, for its worst factor."""
         review = self.case.review
-        return (
-            float(review.agreement[state.iteration - 1].min())
-            if review and state.theirs and state.iteration
-            else 1.0
-        )
+        if not (review and state.theirs and state.iteration):
+            return 1.0
+        return float(review.agreement[state.iteration - 1].min())
 
     def _sizes(self, state: ExamineState) -> dict[str, float]:
         """Each estimate's largest magnitude, which for theirs is that before they were scaled for display."""

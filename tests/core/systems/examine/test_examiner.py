@@ -14,6 +14,7 @@ from phasorscope.core.engine.expressions import variables_at
 from phasorscope.core.engine.jobs import complete
 from phasorscope.core.engine.readings import Arrays, Outcome
 from phasorscope.core.files.runs import Snapshot
+from phasorscope.core.systems.examine.report import Report
 from tests.support import finished, identical, outcome, started, states_of
 
 
@@ -138,6 +139,20 @@ def test_a_point_between_two_entries_is_located(bandwidth, place):
     arrays |= {"X": np.exp(1j * np.outer(range(12), angles)), "b": np.exp(1j * place * angles) * rest}
     assert f"at {place:.2f}" in notes(arrays)["off-grid"]
     assert "off-grid" not in notes({**arrays, "b": arrays["X"][4] * rest})
+
+
+@pytest.mark.parametrize(("place", "where"), [(-0.3, "before the first"), (11.3, "beyond the last")])
+def test_a_point_outside_the_grid_is_placed_at_the_right_end(place, where):
+    arrays, _ = plain()
+    angles = np.angle(arrays["X"][0])
+    arrays["X"] = np.exp(1j * np.outer(range(12), angles))
+    arrays["b"] = np.exp(1j * place * angles) * arrays["Y"][0] * arrays["Z"][0]
+    assert where in notes(arrays)["off-grid"]
+
+
+def test_the_load_names_the_rule_whose_capacity_it_gives():
+    load = started("planted-bug", rule="als").frame[Report].load
+    assert load.rule == "als" and load.ours != started("planted-bug", rule="default").frame[Report].load.ours
 
 
 def test_two_neighboring_entries_are_a_sum_and_no_point_between_them():

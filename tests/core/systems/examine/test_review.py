@@ -69,6 +69,11 @@ def test_the_first_departure_is_located():
     assert case_of(arrays).review.departure == (7, 2)
 
 
+def test_a_history_of_one_array_appended_again_and_again_says_so():
+    arrays, _, _ = sound(0)
+    assert "without a copy" in case_of({**arrays, "history": arrays["history"][[-1] * 5]}).review.ending
+
+
 def test_two_faults_are_both_named():
     arrays, books, _ = sound(0, "phasor")
     arrays["history"] = planted.loop(arrays["b"], books, at_once=True, unbind=planted.unchanged)
