@@ -7,12 +7,14 @@ Everything is judged from the saved form of the model, on images made here with 
 
 import sys
 import time
+from collections.abc import Iterator
 
 import numpy as np
 from PIL import Image
 from scipy import signal
 from threadpoolctl import threadpool_limits
 
+from phasorscope.core.arrays import Array
 from phasorscope.core.engine.run import run_to_end
 from phasorscope.core.files.digits import bundled_digits
 from phasorscope.core.systems.lie import FAMILY
@@ -22,9 +24,10 @@ from phasorscope.core.systems.lie.settings import LieSettings
 
 FRESH = 500
 RECOVERED = 0.9
+POSE_KEYS = {"turn": "angle", "scale": "scale", "across": "x", "down": "y"}
 
 
-def warped(digit, x=0.0, y=0.0, angle=0.0, scale=1.0):
+def warped(digit: Array, x: float = 0, y: float = 0, angle: float = 0, scale: float = 1) -> Array:
     cosine, sine = np.cos(np.radians(angle)) / scale, np.sin(np.radians(angle)) / scale
     back = np.array([[cosine, -sine], [sine, cosine]])
     matrix = np.column_stack([back, 14 - back @ (14 + x, 14 + y)])
@@ -35,13 +38,13 @@ def warped(digit, x=0.0, y=0.0, angle=0.0, scale=1.0):
     return pixels / np.linalg.norm(pixels)
 
 
-def random_pose(data, rng):
+def random_pose(data: str, rng: np.random.Generator) -> dict[str, float]:
     if data == "shifts":
         return {"x": rng.uniform(-7, 7), "y": rng.uniform(-7, 7)}
     return {"angle": rng.uniform(-75, 75), "scale": rng.uniform(0.5, 1)}
 
 
-def likeness(data, digits, templates):
+def likeness(data: str, digits: Array, templates: Array) -> Array:
     """(digit, template): the best cosine over the true transformations, which the model has no part in."""
     if data == "shifts":
         halves = [{"x": x, "y": y} for x in (0, 0.5) for y in (0, 0.5)]
@@ -56,11 +59,22 @@ def likeness(data, digits, templates):
     return (views @ templates.reshape(len(templates), -1).T).max(axis=1)
 
 
-def decibels(images, rebuilt):
+def decibels(images: Array, rebuilt: Array) -> float:
     return 10 * np.log10((images**2).sum() / ((images - rebuilt) ** 2).sum())
 
 
-def trial(data, seed):
+def transfers(data: str, learned: Learned) -> Iterator[float]:
+    """The cosines of T(s) with the true motion, half way along each named one, on other writers' digits."""
+    # They begin at the middle of the trained range.
+    others = [warped(digit, scale=0.75 if data == "turns" else 1) for digit in bundled_digits()[0][-10:]]
+    for motion in (motion for motion in learned.motions if motion.name in POSE_KEYS):
+        amount = motion.extent**0.5 if motion.name == "scale" else motion.extent / 2
+        for other in others:
+            moved = learned.transformed(other, motion.reach / 2)
+            yield np.vdot(moved / np.linalg.norm(moved), warped(other, **{POSE_KEYS[motion.name]: amount}))
+
+
+def trial(data: str, seed: int) -> dict[str, float]:
     began, settings, rng = time.process_time(), LieSettings(data=data), np.random.default_rng(1000 + seed)
     source = FAMILY.pose(settings, seed, None)
     system = FAMILY.build(settings, source.problem)
@@ -72,17 +86,7 @@ def trial(data, seed):
     vectors = fresh.reshape(FRESH, -1)
     cosines = likeness(data, source.digits, learned.templates)
     a, b = rng.uniform(-np.pi, np.pi, (2, FRESH, 2))
-    # Other writers' digits, at the middle of the trained range, moved half way along each named direction.
-    others = [warped(digit, scale=0.75 if data == "turns" else 1) for digit in bundled_digits()[0][-10:]]
-    keys = {"turn": "angle", "scale": "scale", "across": "x", "down": "y"}
-    transfer = [
-        np.vdot(moved / np.linalg.norm(moved), warped(other, **{keys[motion.name]: amount}))
-        for motion in learned.motions
-        if motion.name in keys
-        for amount in [motion.extent**0.5 if motion.name == "scale" else motion.extent / 2]
-        for other in others
-        for moved in [learned.transformed(other, motion.reach / 2)]
-    ]
+    transfer = list(transfers(data, learned))
     return {
         "digits": len(set(cosines.argmax(axis=1)[cosines.max(axis=1) > RECOVERED])),
         "worst cosine": cosines.max(axis=1).min(),
@@ -94,12 +98,12 @@ def trial(data, seed):
         "T(a)T(b) − T(a+b)": np.abs(
             model.transform(model.transform(vectors, b), a) - model.transform(vectors, a + b)
         ).max(),
-        "named": sum(motion.name in keys for motion in learned.motions),
+        "named": sum(motion.name in POSE_KEYS for motion in learned.motions),
         "unseen cosine": np.mean(transfer or [0]),
     }
 
 
-def main(seeds="10", *sets):
+def main(seeds: str = "10", *sets: str) -> None:
     for data in sets or ("turns", "shifts"):
         rows = []
         for seed in range(int(seeds)):

@@ -11,7 +11,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import typer
@@ -77,7 +77,7 @@ def examine(
     state = run_to_end(system, 0)
     results["looking"].append(time.process_time() - started)
 
-    def ask(text: str, formula: str = "cleaned") -> dict:
+    def ask(text: str, formula: str = "cleaned") -> dict[str, Any]:
         started = time.process_time()
         answer = system.recall(state).answer(parse(text), formula, problem.scale).as_json(problem.scale)
         results["answering"].append(time.process_time() - started)

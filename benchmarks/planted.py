@@ -1,11 +1,20 @@
 """Resonator loops as people write them, sound and with one bug planted. They share no code with the product."""
 
+from collections.abc import Callable, Sequence
+from typing import Any
+
 import numpy as np
 
 SIZES = (14, 12, 10)
+Array = np.ndarray
+Map = Callable[[Array], Array]
+Loop = Callable[[Array, list[Array], np.random.Generator], Array]
+"""(composite, codebooks, rng) → the history."""
 
 
-def problem(rng, kind="bipolar", dimension=256, sizes=SIZES):
+def problem(
+    rng: np.random.Generator, kind: str = "bipolar", dimension: int = 256, sizes: Sequence[int] = SIZES
+) -> tuple[Array, list[Array], list[int]]:
     """The composite, the codebooks and the answer. `kind` is bipolar, phasor or bits."""
     if kind == "phasor":
         books = [np.exp(2j * np.pi * rng.random((size, dimension))) for size in sizes]
@@ -18,14 +27,27 @@ def problem(rng, kind="bipolar", dimension=256, sizes=SIZES):
     return composite, books, answer
 
 
-def sign_or_phase(vector):
+def unchanged(vector: Array) -> Array:
+    return vector
+
+
+def sign_or_phase(vector: Array) -> Array:
     return vector / np.abs(vector) if np.iscomplexobj(vector) else np.where(vector >= 0, 1.0, -1.0)
 
 
 def loop(
-    composite, books, iterations=40, *, at_once=False, g=sign_or_phase, unbind=np.conj, match=np.conj,
-    weigh=lambda activations: activations, keep=0.0, order=None,
-):  # fmt: skip
+    composite: Array,
+    books: list[Array],
+    iterations: int = 40,
+    *,
+    at_once: bool = False,
+    g: Map = sign_or_phase,
+    unbind: Map = np.conj,
+    match: Map = np.conj,
+    weigh: Map = unchanged,
+    keep: float = 0.0,
+    order: Sequence[int] | None = None,
+) -> Array:
     """The history, (iterations + 1, F, N). With no options it is Kent et al.'s rule."""
     estimates = [g(book.sum(0)) for book in books]
     history = [np.array(estimates)]
@@ -44,15 +66,13 @@ def loop(
     return np.array(history)
 
 
-def decoded(books, state, read=np.abs):
+def decoded(books: list[Array], state: Array, read: Map = np.abs) -> list[int]:
     return [int(read(book.conj() @ estimate).argmax()) for book, estimate in zip(books, state, strict=True)]
 
 
-def unchanged(vector):
-    return vector
-
-
-def case(name, seed, dimension=256, sizes=SIZES):
+def case(
+    name: str, seed: int, dimension: int = 256, sizes: Sequence[int] = SIZES
+) -> tuple[dict[str, Array], list[int]]:
     """The arrays of a file with this loop's history, and the answer."""
     rng = np.random.default_rng(seed)
     kind, run = LOOPS[name][1:]
@@ -62,32 +82,32 @@ def case(name, seed, dimension=256, sizes=SIZES):
     return {"b": composite, **dict(zip("XYZUVW", books, strict=False)), "history": history}, answer
 
 
-def _with(**options):
+def _with(**options: Any) -> Loop:
     return lambda composite, books, rng: loop(composite, books, **options)
 
 
-def _on_numbers(g):
+def _on_numbers(g: Map) -> Loop:
     return lambda composite, books, rng: loop(1.0 * composite, [1.0 * book for book in books], 12, g=g)
 
 
-def _on_signs(to_signs, saved=unchanged):
+def _on_signs(to_signs: Map, saved: Map = unchanged) -> Loop:
     return lambda composite, books, rng: saved(loop(to_signs(composite), [to_signs(book) for book in books]))
 
 
-def _noisy(**options):
-    def run(composite, books, rng):
+def _noisy(**options: Any) -> Loop:
+    def run(composite: Array, books: list[Array], rng: np.random.Generator) -> Array:
         return loop(composite, books, weigh=lambda a: a + 4 * rng.standard_normal(a.shape), **options)
 
     return run
 
 
-def _softmax(activations):
+def _softmax(activations: Array) -> Array:
     weights = np.exp((np.abs(activations) - np.abs(activations).max()) / 12)
     return weights * activations / np.maximum(np.abs(activations), 1e-9)
 
 
-def _in_int8(composite, books, rng):
-    def g(vector):
+def _in_int8(composite: Array, books: list[Array], rng: np.random.Generator) -> Array:
+    def g(vector: Array) -> Array:
         return np.where(vector >= 0, 1, -1).astype(np.int8)
 
     return loop(composite.astype(np.int8), [book.astype(np.int8) for book in books], g=g)

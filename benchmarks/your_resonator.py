@@ -13,22 +13,24 @@ import numpy as np
 from benchmarks import planted
 from phasorscope.api.running import outcome_of
 from phasorscope.api.showing import prepared
+from phasorscope.core.arrays import Array
+from phasorscope.core.engine.run import Run
 
 TRIALS = 20
 # These two say how a run ended, which any loop may earn.
 ENDINGS = {"sign-flip", "stopped-early"}
 
 
-def examined(arrays):
+def examined(arrays: dict[str, Array]) -> Run:
     books = [arrays[name] for name in "XYZUVW" if name in arrays]
     return prepared(arrays["b"], books, arrays.get("history"), None, 0, {}).run
 
 
-def codes(arrays):
+def codes(arrays: dict[str, Array]) -> set[str]:
     return {finding.code for finding in examined(arrays).experiment.source.problem.case.findings}
 
 
-def loops():
+def loops() -> None:
     for name, (expected, _, _) in planted.LOOPS.items():
         named, wrong = 0, Counter()
         for seed in range(100, 100 + TRIALS):
@@ -39,7 +41,7 @@ def loops():
         print(f"{name:28} {f'named in {named}/{TRIALS}' if expected else '':16} wrongly: {dict(wrong) or 0}")
 
 
-def endings():
+def endings() -> None:
     tally = Counter()
     for seed in range(5 * TRIALS):
         rng = np.random.default_rng(seed)
@@ -55,14 +57,20 @@ def endings():
         print(f"{code:14} true: {true!s:6} named: {said!s:6} {count}")
 
 
-def summed(rng, kind, count, dimension=1024, sizes=(20, 20, 20)):
+def summed(
+    rng: np.random.Generator,
+    kind: str,
+    count: int,
+    dimension: int = 1024,
+    sizes: tuple[int, ...] = (20, 20, 20),
+) -> tuple[dict[str, Array], set[tuple[int, ...]]]:
     _, books, _ = planted.problem(rng, kind, dimension, sizes)
     tuples = {tuple(int(rng.integers(size)) for size in sizes) for _ in range(count)}
     parts = [np.prod([book[at] for book, at in zip(books, indices, strict=True)], 0) for indices in tuples]
     return {"b": rng.uniform(0.5, 1.5, len(parts)) @ parts, **dict(zip("XYZ", books, strict=True))}, tuples
 
 
-def sums():
+def sums() -> None:
     for count in (2, 3, 5, 8):
         right = 0
         for seed in range(TRIALS):
@@ -72,7 +80,7 @@ def sums():
         print(f"sum of {count}: every product and no other in {right}/{TRIALS}")
 
 
-def speed():
+def speed() -> None:
     for dimension, size, iterations in ((1000, 30, 100), (10_000, 100, 200)):
         composite, books, _ = planted.problem(np.random.default_rng(0), "phasor", dimension, (size,) * 3)
         composite, books = composite.astype(np.complex64), [book.astype(np.complex64) for book in books]
@@ -82,7 +90,7 @@ def speed():
         print(f"N = {dimension}, D = {size}, {iterations} iterations: {time.process_time() - began:.2f} s")
 
 
-def write_examples(folder):
+def write_examples(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     np.savez(folder / "no-conjugate.npz", **planted.case("no conj in unbinding", 0)[0])
     np.savez(folder / "at-once.npz", **planted.case("at once, bipolar", 1, 256, (24, 24, 24))[0])
