@@ -46,14 +46,17 @@ class Reporter:
         dimension, factors, budget = len(problem.composite), len(problem.codebooks), settings.max_iterations
         classic = settings.changed({"rule": "classic"})
         combinations = float(math.prod(map(len, problem.codebooks)))
-        limit = partial(capacity, dimension, factors, iterations=budget)
+        limit = partial(
+            capacity, dimension, factors, iterations=budget, bipolar=problem.composite.dtype.kind != "c"
+        )
         self.load = Load(combinations, limit(classic), limit(settings), settings.rule)
         self.notes = case.notes
         if combinations > self.load.classic:
+            as_phasors = combinations * limit(classic, bipolar=False) / self.load.classic
             text = (
                 f"{combinations:,.0f} combinations are about {combinations / self.load.classic:,.1f} times what the "
                 f"classic rule can search at N = {dimension:,}. It needs N ≥ "
-                f"{dimension_for(combinations, factors, classic, budget):,}."
+                f"{dimension_for(as_phasors, factors, classic, budget):,}."
             )
             self.notes += (Finding("overload", "Beyond the classic capacity", text),)
 

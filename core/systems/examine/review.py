@@ -47,7 +47,9 @@ class _Reviewer:
 
     def review(self) -> Review:
         on_signs = not self._multiplies_bits
-        fatal: list[Finding | None] = [self._conjugate(), self._overflow()] if on_signs else [self._zero_one()]
+        fatal: list[Finding | None] = (
+            [self._conjugate(), self._overflow()] if on_signs else [self._zero_one()]
+        )
         fatal.append(self._normalization() or self._not_finite())
         mild = [self._synchronous(), self._ties()] if on_signs else []
         # What made the run fail comes first.

@@ -155,6 +155,11 @@ def test_the_load_names_the_rule_whose_capacity_it_gives():
     assert load.rule == "als" and load.ours != started("planted-bug", rule="default").frame[Report].load.ours
 
 
+def test_bipolar_vectors_are_held_to_their_own_smaller_capacity():
+    assert "overload" not in notes(plain("phasor", 64, (30, 40))[0])
+    assert "N ≥ 128" in notes(plain("bipolar", 64, (30, 40))[0])["overload"]
+
+
 def test_two_neighboring_entries_are_a_sum_and_no_point_between_them():
     arrays, _ = plain()
     arrays["X"] = arrays["X"][0] ** np.arange(12)[:, None]
