@@ -18,7 +18,7 @@ from ..shot import Request, Seek, Shot
 from .base import PADDING, Panel
 from .prose import prose_height
 
-LINE, GAP, INDENT, LANE = 18, 5, 14, 9
+LINE, GAP, INDENT, LANE = 18, 5, 14, 11
 # An update that is 2% off is wrong, and must look it: disagreement is shown by its fourth root.
 CONTRAST, LEAST_WRONG = 0.25, 0.1
 
@@ -94,7 +94,7 @@ class FindingsPanel(Panel):
             return QRectF()
         heading, names = self._heading(review)[0], [factor.name for factor in shot.profile.factors]
         gutter = min(max(map(text_width, names)), LONGEST_NAME) + 6
-        height = (LANE + 2 * (self._size > theme.SMALL)) * len(names) if review.agreement.size else 0
+        height = LANE * len(names) if review.agreement.size else 0
         return QRectF(heading.left() + gutter, heading.bottom() + GAP, heading.width() - gutter, height)
 
     def _places(self, shot: Shot) -> list[tuple[QRectF, Card]]:

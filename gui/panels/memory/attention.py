@@ -28,8 +28,8 @@ UNSEEN = 0.38
 # The path of attention is drawn through this many of the latest glimpses.
 PATH_LENGTH = 8
 # Where a digit's window is narrower than this on the screen, tags would hide the digits.
-TAGGED_FROM = 18
-TAG_RADIUS = 7.5
+TAGGED_FROM = 32
+TAG_RADIUS = 8
 ASK, ADD, DRAW = "Ask or move", "Add", "Draw"
 HINTS = {
     ASK: "Click to ask what is at {}, {}. Drag to move a digit, right-click for more.",

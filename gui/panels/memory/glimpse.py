@@ -36,7 +36,7 @@ class GlimpsePanel(Panel):
         if latest:
             pen.image(crop, stencil_of(latest.crop / 255, pen.theme.text))
             place = f"at {looks.problem.original(latest.x):.0f}, {looks.problem.original(latest.y):.0f}"
-            pen.text(crop.center().x(), crop.bottom() + CAPTION / 2, place, align="center", size=12)
+            pen.text(crop.center().x(), y, place, align="center", size=12)
         pen.box(crop, None, pen.theme.factor(WHERE), radius=3, width=1.5)
         paint_class_bars(
             pen, bars, shot.eased(_probabilities), pen.theme.factor(WHAT), latest.label if latest else None
