@@ -44,12 +44,11 @@ class Ending:
         if self._verifier.check(plain).verified:
             return None
         right = self._decoded(self._state)
-        turned = " and ".join(
-            name for name, a, b in zip(self._problem.names, plain, right, strict=True) if a != b
-        )
+        *others, last = (name for name, a, b in zip(self._problem.names, plain, right, strict=True) if a != b)
+        turned = f"{', '.join(others)} and {last}" if others else last
         how = "turned in phase" if np.iscomplexobj(self._state) else "negated"
         text = (
-            f"{turned} came out {how}, which cancels in the product. A plain argmax reads {list(plain)}; "
+            f"{turned} came out {how}, which is as good a solution. A plain argmax reads {list(plain)}; "
             f"argmax(abs(…)) reads the answer, {list(right)}."
         )
         return Finding("sign-flip", "Solved, but a plain argmax misreads it", text, self._last)
