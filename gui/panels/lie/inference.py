@@ -50,7 +50,8 @@ class InferencePanel(BenchPanel):
         )
         top = room.center().y() - (thumb + 4 + HEADING + side + FOOT) / 2
         pitch = (room.width() - thumb) / max(count - 1, 1) if count < len(learned.examples) else thumb + 4
-        thumbnails = [QRectF(room.left() + n * pitch, top, thumb, thumb) for n in range(count)]
+        first = fitted(QRectF(room.left(), top, thumb, thumb), learned.size)
+        thumbnails = [first.translated(n * pitch, 0) for n in range(count)]
         stride = (room.width() - AXIS - side) / (len(names) - 1)
         return thumbnails, {
             name: QRectF(room.left() + n * stride + AXIS * (n > 0), top + thumb + 4 + HEADING, side, side)
@@ -70,10 +71,9 @@ class InferencePanel(BenchPanel):
     def _paint_still(self, pen: Pen, shot: Shot) -> None:
         (thumbnails, cells), learned = self._places(shot), shot.frame[Learned]
         inference = self.bench.inference(shot)
-        places = [fitted(thumbnail, learned.size) for thumbnail in thumbnails]
-        paint_inks(pen, places, learned.examples[: len(places)])
-        if self.bench.image(shot) < len(places):
-            paint_chosen(pen, places[self.bench.image(shot)], pen.theme.accent)
+        paint_inks(pen, thumbnails, learned.examples[: len(thumbnails)])
+        if self.bench.image(shot) < len(thumbnails):
+            paint_chosen(pen, thumbnails[self.bench.image(shot)], pen.theme.accent)
 
         def paint_cell(name: str, title: str, image: Array, note: str, color: str = pen.theme.text) -> None:
             cell = cells[name]

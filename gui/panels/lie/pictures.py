@@ -35,43 +35,51 @@ def place_at(point: QPointF, places: Sequence[QRectF]) -> int | None:
     return next((index for index, place in enumerate(places) if place.contains(point)), None)
 
 
-def paint_grid(pen: Pen, places: Sequence[QRectF], levels: Array, colors: Array) -> None:
-    """(n, height, width) levels from 0 to 1, at the first n of evenly spaced places in rows.
+def paint_grid(pen: Pen, places: Sequence[QRectF], shades: Array, colors: Array, ground: int = 0) -> None:
+    """(n, height, width) bytes in a map of `colors`, at the first n of evenly spaced places in rows.
 
     They are drawn as one picture, which is several times faster than one by one, and the gaps are painted over.
     """
-    (count, _, width), first = levels.shape, places[0]
+    (count, height, width), first = shades.shape, places[0]
     columns = sum(place.top() == first.top() for place in places[:count])
     rows = math.ceil(count / columns)
     area = first.united(places[columns - 1]).united(places[count - 1])
     beside = (area.width() - columns * first.width()) / max(columns - 1, 1)
     below = (area.height() - rows * first.height()) / max(rows - 1, 1)
 
-    # Each picture gets a margin of half a gap, in its own pixels.
+    # Each picture gets a margin of the `ground` shade, half a gap wide, in its own pixels.
     side, top = (max(round(gap / 2 * width / first.width()), 0) for gap in (beside, below))
-    shades = (levels.clip(0, 1) * 255).astype(np.uint8)
-    cells = np.pad(shades, ((0, rows * columns - count), (top, top), (side, side)), "edge")
+    cells = np.full((rows * columns, height + 2 * top, width + 2 * side), ground, np.uint8)
+    cells[:count, top : top + height, side : side + width] = shades
     mosaic = cells.reshape(rows, columns, *cells.shape[1:]).swapaxes(1, 2).reshape(rows * cells.shape[1], -1)
     with pen.within(area):
         whole = area.adjusted(-beside / 2, -below / 2, beside / 2, below / 2)
         pen.image(whole, picture_of(mosaic, colors), smooth=True)
 
-    rights = np.array([place.right() for place in places[: columns - 1]])
-    bottoms = np.array([place.bottom() for place in places[: (rows - 1) * columns : columns]])
-    pen.boxes(rights, area.top(), beside, area.height(), pen.theme.panel)
-    pen.boxes(area.left(), bottoms, area.width(), below, pen.theme.panel)
+    gaps = [(place.right(), area.top(), beside, area.height()) for place in places[: columns - 1]]
+    gaps += [
+        (area.left(), place.bottom(), area.width(), below)
+        for place in places[: (rows - 1) * columns : columns]
+    ]
     if count % columns:
-        pen.box(QRectF(places[count - 1].topRight(), area.bottomRight()), pen.theme.panel)
+        last = places[count - 1]
+        gaps.append((last.right(), last.top(), area.right() - last.right(), last.height()))
+    lefts, tops, widths, heights = np.reshape(gaps, (-1, 4)).T
+    pen.boxes(lefts, tops, widths, heights, pen.theme.panel)
 
 
 def paint_inks(pen: Pen, places: Sequence[QRectF], images: Array) -> None:
-    """Pictures, each at its own contrast. What is below zero shows as ground."""
-    peaks = np.maximum(images.max(axis=(1, 2), keepdims=True), 1e-9, dtype=np.float32)
-    paint_grid(pen, places, images * (OVEREXPOSURE / peaks), theme.ramp(pen.theme.window, pen.theme.text))
+    paint_grid(pen, places, _ink_shades(images), theme.ramp(pen.theme.window, pen.theme.text))
 
 
 def paint_ink(pen: Pen, area: QRectF, image: Array) -> None:
-    paint_inks(pen, [area], image[None])
+    pen.image(area, picture_of(_ink_shades(image), theme.ramp(pen.theme.window, pen.theme.text)), smooth=True)
+
+
+def _ink_shades(images: Array) -> Array:
+    """Each picture at its own contrast. What is below zero shows as ground."""
+    peaks = np.maximum(images.max(axis=(-2, -1), keepdims=True), 1e-9, dtype=np.float32)
+    return (images * (255 * OVEREXPOSURE / peaks)).clip(0, 255).astype(np.uint8)
 
 
 def paint_vacant(pen: Pen, places: Sequence[QRectF]) -> None:

@@ -61,7 +61,7 @@ class WavesPanel(Panel):
         pairs = np.concatenate([columns[:, 0], columns[:, 1]], axis=2)
         signed = pairs * (OVEREXPOSURE / np.abs(pairs).max(axis=(1, 2), keepdims=True))
         colors = theme.ramp(pen.theme.factor(0), pen.theme.window, pen.theme.factor(1))
-        paint_grid(pen, places, (signed + 1) / 2, colors)
+        paint_grid(pen, places, (127.5 * (signed.clip(-1, 1) + 1)).astype(np.uint8), colors, ground=128)
         seams = [(p.center().x(), p.top(), p.center().x(), p.bottom()) for p in places[: len(columns)]]
         pen.segments(np.array(seams), pen.theme.panel)
         paint_vacant(pen, places[len(columns) :])
