@@ -24,6 +24,14 @@ MOST_THUMBNAILS = 40
 SMALLEST_LABEL = 10
 # The posterior would be a single dot, so its logarithm is drawn, down to where the match is this much worse.
 DEPTH = 0.5
+# Each cell's title, and its color.
+TITLES = {
+    "image": ("image I", None),
+    "torus": ("log p(s | I)", POSE),
+    "amounts": ("α", SHAPES),
+    "rebuilt": ("T(s) Φ α", None),
+    "plain": ("plain", BASELINE),
+}
 
 
 class InferencePanel(BenchPanel):
@@ -41,7 +49,7 @@ class InferencePanel(BenchPanel):
     def _places(self, shot: Shot) -> tuple[list[QRectF], dict[str, QRectF]]:
         """The thumbnails, and the cells below them."""
         learned, room = shot.frame[Learned], self.area.adjusted(PADDING, 2, -PADDING, -2)
-        names = ["image", "torus", "amounts", "rebuilt"] + ["plain"] * (Plain in shot.frame)
+        names = [name for name in TITLES if name != "plain" or Plain in shot.frame]
         thumb = min(max(room.height() * 0.16, 20), 52)
         count = min(int((room.width() + 4) / (thumb + 4)), MOST_THUMBNAILS, len(learned.examples))
         side = min(
@@ -60,57 +68,55 @@ class InferencePanel(BenchPanel):
 
     def paint(self, pen: Pen, shot: Shot) -> None:
         plain = Plain in shot.frame and shot.frame[Plain]
-        key = shot.frame[Learned], plain, self.bench.image(shot)
-        self.backdrop(pen, key, lambda pen: self._paint_still(pen, shot))
-        torus = self._places(shot)[1]["torus"]
+        self.backdrop(
+            pen, (shot.profile, plain, self.bench.image(shot)), lambda pen: self._paint_still(pen, shot)
+        )
+        cells, learned, inference = self._places(shot)[1], shot.frame[Learned], self.bench.inference(shot)
+        _paint_picture(pen, cells["rebuilt"], inference.rebuilt, f"{decibels(inference.error):.1f} dB")
+        self._paint_amounts(pen, cells["amounts"], inference.amounts, learned)
+
+        torus, heights = cells["torus"], 1 + inference.log_posterior / (DEPTH * learned.sharpness)
+        shades = (heights[::-1].clip(0, 1) * 255).astype(np.uint8)
+        pen.image(torus, picture_of(shades, theme.magnitudes(pen.theme)), smooth=True)
         across, up = (wrapped(self.bench.s(shot)) / (2 * math.pi)).tolist()
         x, y = torus.center().x() + across * torus.width(), torus.center().y() - up * torus.height()
         pen.circle(x, y, 7, None, pen.theme.panel, 4)
         pen.circle(x, y, 7, None, pen.theme.factor(POSE), 2)
 
     def _paint_still(self, pen: Pen, shot: Shot) -> None:
-        (thumbnails, cells), learned = self._places(shot), shot.frame[Learned]
-        inference = self.bench.inference(shot)
-        paint_inks(pen, thumbnails, learned.examples[: len(thumbnails)])
-        if self.bench.image(shot) < len(thumbnails):
-            paint_chosen(pen, thumbnails[self.bench.image(shot)], pen.theme.accent)
-
-        def paint_cell(name: str, title: str, image: Array, note: str, color: str = pen.theme.text) -> None:
-            cell = cells[name]
-            _paint_title(pen, cell, title, color)
-            paint_ink(pen, fitted(cell, learned.size), image)
-            pen.text(cell.center().x(), cell.bottom() + 10, note, align="center")
-
-        paint_cell("image", "image I", inference.image, "held out")
-        paint_cell("rebuilt", "T(s) Φ α", inference.rebuilt, f"{decibels(inference.error):.1f} dB")
+        """All that does not change with every batch."""
+        thumbnails, cells = self._places(shot)
+        examples, picked = shot.frame[Learned].examples, self.bench.image(shot)
+        paint_inks(pen, thumbnails, examples[: len(thumbnails)])
+        if picked < len(thumbnails):
+            paint_chosen(pen, thumbnails[picked], pen.theme.accent)
+        for name, cell in cells.items():
+            title, symbol = TITLES[name]
+            color = pen.theme.text if symbol is None else pen.theme.factor(symbol)
+            pen.text(
+                cell.center().x(),
+                cell.top() - 10,
+                title,
+                color,
+                align="center",
+                bold=True,
+                room=cell.width() + GAP,
+            )
+        _paint_picture(pen, cells["image"], examples[picked], "held out")
         if Plain in shot.frame:
-            rebuilt, error = shot.frame[Plain].rebuild(inference.image)
-            paint_cell("plain", "plain", rebuilt, f"{decibels(error):.1f} dB", pen.theme.factor(BASELINE))
-        self._paint_torus(pen, cells["torus"], inference.log_posterior / (DEPTH * learned.sharpness))
-        self._paint_amounts(pen, cells["amounts"], inference.amounts, learned)
-
-    def _paint_torus(self, pen: Pen, area: QRectF, heights: Array) -> None:
-        _paint_title(pen, area, "log p(s | I)", pen.theme.factor(POSE))
-        levels = ((1 + heights[::-1]).clip(0, 1) * 255).astype(np.uint8)
-        pen.image(area, picture_of(levels, theme.magnitudes(pen.theme)), smooth=True)
-        for x, text, align in (
-            (area.left(), "−π", "left"),
-            (area.center().x(), "s₁", "center"),
-            (area.right(), "π", "right"),
-        ):
-            pen.text(x, area.bottom() + 10, text, align=align)
-        for y, text in ((area.bottom() - 6, "−π"), (area.center().y(), "s₂"), (area.top() + 6, "π")):
-            pen.text(area.left() - 4, y, text, align="right")
+            rebuilt, error = shot.frame[Plain].rebuild(examples[picked])
+            _paint_picture(pen, cells["plain"], rebuilt, f"{decibels(error):.1f} dB")
+        _paint_torus_axes(pen, cells["torus"])
+        bars = cells["amounts"]
+        pen.box(bars, pen.theme.window)
+        pen.line(bars.left(), bars.center().y(), bars.right(), bars.center().y(), tint(pen.theme.line, 0.7))
+        pen.text(bars.left() - 3, bars.top() + 6, "1", align="right")
 
     def _paint_amounts(self, pen: Pen, area: QRectF, amounts: Array, learned: Learned) -> None:
         color, slot = pen.theme.factor(SHAPES), area.width() / len(amounts)
-        _paint_title(pen, area, "α", color)
-        pen.box(area, pen.theme.window)
-        pen.line(area.left(), area.center().y(), area.right(), area.center().y(), tint(pen.theme.line, 0.7))
         heights = np.maximum(amounts.clip(0, 1) * area.height(), 1)
         lefts = area.left() + slot * np.arange(len(amounts))
         pen.boxes(lefts + 0.12 * slot, area.bottom() - heights, 0.76 * slot, heights, color)
-        pen.text(area.left() - 3, area.top() + 6, "1", align="right")
         labels = QRectF(area.left(), area.bottom() + 2, area.width(), FOOT - 3)
         if slot >= SMALLEST_LABEL:
             paint_inks(pen, in_a_row(labels, len(amounts), learned.size, 0), learned.templates)
@@ -154,7 +160,14 @@ class InferencePanel(BenchPanel):
         return {name: value for name, value in vars(self.bench.inference(shot)).items() if name != "error"}
 
 
-def _paint_title(pen: Pen, area: QRectF, title: str, color: str) -> None:
-    pen.text(
-        area.center().x(), area.top() - 10, title, color, align="center", bold=True, room=area.width() + GAP
-    )
+def _paint_picture(pen: Pen, cell: QRectF, image: Array, note: str) -> None:
+    paint_ink(pen, fitted(cell, image.shape), image)
+    pen.text(cell.center().x(), cell.bottom() + 10, note, align="center")
+
+
+def _paint_torus_axes(pen: Pen, area: QRectF) -> None:
+    pen.text(area.left(), area.bottom() + 10, "−π")
+    pen.text(area.center().x(), area.bottom() + 10, "s₁", align="center")
+    pen.text(area.right(), area.bottom() + 10, "π", align="right")
+    for y, text in ((area.bottom() - 6, "−π"), (area.center().y(), "s₂"), (area.top() + 6, "π")):
+        pen.text(area.left() - 4, y, text, align="right")

@@ -47,7 +47,7 @@ class ShapesPanel(BenchPanel):
     def _places(self, shot: Shot) -> list[list[QRectF]]:
         """For each group, those of its pictures."""
         groups, learned = self._groups(shot), shot.frame[Learned]
-        room, caption = self.area.adjusted(PADDING, 0, -PADDING, -6), CAPTION * (len(groups) > 1)
+        room, caption = self.area.adjusted(PADDING, 2, -PADDING, -6), CAPTION * (len(groups) > 1)
         # Before the split there is one shape, and room is kept for the others.
         count = len(shot.frame[Plain].atoms if Plain in shot.frame else learned.templates)
         height, aspect = room.height() / len(groups), learned.size[1] / learned.size[0]
