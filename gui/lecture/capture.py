@@ -12,6 +12,9 @@ from ...core.files.runs import SUFFIX, Snapshot
 from ...core.lectures.model import Beat
 from ..page import Page
 
+# Some runs never end. The limit is written into the beat, where its author sees it.
+LONGEST_PLAY = 60
+
 
 def view_of(page: Page) -> dict[str, Any]:
     """The keys of a beat that say what shows."""
@@ -41,7 +44,8 @@ def capture(page: Page, scratch: Path) -> Job[dict[str, Any]]:
     run, player = page.session.run, page.player
     actions: list[dict[str, Any]] = [{"do": "reveal"}] if player.reveal else []
     if not run.at_end:
-        actions.append({"do": "play", "until": "end", "unit": player.unit, "speed": round(player.speed, 2)})
+        pace = {"unit": player.unit, "speed": round(player.speed, 2)}
+        actions.append({"do": "play", "until": "end", "seconds": LONGEST_PLAY, **pace})
     actions.append({"do": "hold", "seconds": 5 if run.at_end else 2})
     rest = {**view_of(page), "caption": "", "notes": ""}
     if recipe := _recipe(run, page.session.preset.name if page.session.preset else None):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from PyQt6.QtCore import QPointF, QRectF, Qt, QTimer
-from PyQt6.QtGui import QPainter, QPaintEvent
+from PyQt6.QtGui import QPainter, QPaintEvent, QResizeEvent
 
 from ..panels.base import Panel
 from ..pen import Pen, text_width
@@ -62,6 +62,10 @@ class Stage(Pointable):
         if (window := self.window()) is not None and window.isFullScreen():
             self.setCursor(Qt.CursorShape.BlankCursor)
         self.update()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        """A new beat, or going full screen: a pointer that has never moved must vanish too."""
+        self._pointer_timer.start(POINTER_MS if self._pointer_shows else 0)
 
     def move_spotlight(self) -> None:
         """To the panel under the pointer and off again; while the pointer rests, to each panel in turn."""

@@ -4,7 +4,7 @@ import av
 import numpy as np
 import pytest
 from PIL import Image
-from PyQt6.QtCore import QPointF
+from PyQt6.QtCore import QPointF, Qt
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QInputDialog, QMessageBox
 
@@ -266,3 +266,9 @@ def test_refused_typing_stays_with_its_beat(launch):
     user.click(editor.buttons["Down"])
     user.click(editor.buttons["Remove"])
     assert [beat.caption for beat in user.window.presenter.draft.lecture.beats] == [""]
+
+
+def test_a_resting_pointer_is_hidden_from_the_audience(launch, qtbot):
+    user = launch("factorize")
+    user.press("F11")
+    qtbot.waitUntil(lambda: user.window.presenter.stage.cursor().shape() == Qt.CursorShape.BlankCursor)
