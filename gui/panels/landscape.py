@@ -56,7 +56,7 @@ class LandscapePanel(Panel):
 
     def paint(self, pen: Pen, shot: Shot) -> None:
         landscape = self.landscape(shot)
-        depths = shot.eased(lambda s: _depth(self.landscape(s).heights))
+        depths = shot.eased(lambda s: depth_of(self.landscape(s).heights))
         path = np.vstack([landscape.path[:-1], shot.eased(lambda s: self.landscape(s).path[-1])])
         if self.choice("style", shot) == "Map":
             xs, ys = self._paint_map(pen, shot, landscape, depths, path)
@@ -119,7 +119,7 @@ class LandscapePanel(Panel):
         surface.paint(pen, depths, theme.magnitudes(pen.theme))
         cells = np.minimum(path * depths.shape[::-1], np.array(depths.shape[::-1]) - 1).astype(int)
         along = depths[cells[:, 1], cells[:, 0]]
-        along[-1] = shot.eased(lambda s: _depth(np.array(self.landscape(s).height_here)))
+        along[-1] = shot.eased(lambda s: depth_of(np.array(self.landscape(s).height_here)))
         return surface.project(path[:, 0], path[:, 1], along)
 
     def press(self, point: QPointF, shot: Shot) -> None:
@@ -143,7 +143,7 @@ class LandscapePanel(Panel):
         return {"energy": landscape.heights, "path": landscape.path}
 
 
-def _depth(energy: Array) -> Array:
+def depth_of(energy: Array) -> Array:
     return np.sqrt(np.clip(-np.nan_to_num(energy), 0, 1))
 
 

@@ -5,16 +5,17 @@
 where blank is the sum of the codebook. The corners are where the first rule ends and where the last one does.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
 
 from ...arrays import Array
 from ...engine.displays import Axis, Landscape
-from ...vectors.algebra import TINY, bind, overlap, unit_rms
+from ...vectors.algebra import bind, unit_rms
 from ..factorize.problem import Problem
 from ..factorize.state import FactorizeState
+from ..resonator.energy import blended_energies, facing
 from ..resonator.network import Network, one_hot
 
 GRID = 25
@@ -45,7 +46,9 @@ class Course:
         steps = np.linspace(0, 1, GRID)
         across, down = (grid.ravel() for grid in np.meshgrid(steps, steps))
         weights = np.stack([(1 - across) * (1 - down), across, down], axis=1)
-        heights = _energies(unit_rms(self.problem.composite), self._bases(), weights).reshape(GRID, GRID)
+        heights = blended_energies(unit_rms(self.problem.composite), self._bases(), weights).reshape(
+            GRID, GRID
+        )
 
         def describe(u: float, v: float) -> str:
             return f"On this slice, E = {heights[round(v * (GRID - 1)), round(u * (GRID - 1))]:.3f}"
@@ -63,9 +66,7 @@ class Course:
         ]
         for corner in (1, 2):
             # Signs and phases cancel between factors, so one factor is turned until the product faces b.
-            cosine = overlap(bind(basis[corner] for basis in bases), composite)
-            turn = cosine / abs(cosine) if cosine else 1
-            bases[-1][corner] *= turn if np.iscomplexobj(composite) else turn.real
+            bases[-1][corner] *= facing(bind(basis[corner] for basis in bases), composite)
         return bases
 
     def _one_hot(self, indices: Iterable[int]) -> list[Array]:
@@ -78,26 +79,3 @@ def _unit_weights(network: Network) -> list[Array]:
     with np.errstate(all="ignore"):
         scaled = [belief.weights / np.linalg.norm(belief.weights) for belief in network.beliefs]
     return [np.nan_to_num(weights, posinf=0, neginf=0) for weights in scaled]
-
-
-def _energies(composite: Array, bases: Sequence[Array], weights: Array) -> Array:
-    """E = −Re⟨b, x̂ ⊙ ŷ ⊙ …⟩ / N for each row of the (points, 3) weights, with x̂ = weights · basis at unit length.
-
-    E is multilinear, so 3^F inner products give it everywhere, and no estimate is ever formed.
-    """
-    terms = _inner_products(composite.conj(), bases).reshape(1, -1)
-    for basis in bases:
-        gram = (basis.conj() @ basis.T).real / len(composite)
-        lengths = np.sqrt(np.maximum(np.vecdot(weights @ gram, weights), TINY))
-        terms = ((weights / lengths[:, None])[..., None] * terms.reshape(len(terms), 3, -1)).sum(axis=1)
-    return -terms.ravel() / len(composite)
-
-
-def _inner_products(vector: Array, bases: Sequence[Array]) -> Array:
-    """Re Σ vector ⊙ one row of each basis, for every choice of rows: (3, 3, …)."""
-    first, *others = bases
-    return (
-        np.stack([_inner_products(vector * row, others) for row in first])
-        if others
-        else (first @ vector).real
-    )

@@ -111,7 +111,7 @@ def mixture_landscape(resonator: Resonator, network: Network, past: Past, since:
 
     steps = np.linspace(0, 1, MIXTURE_GRID)
     points = np.vstack([np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2), here])
-    energies = _blended_energies(
+    energies = blended_energies(
         network.composite, _mixture_bases(resonator, network, ranked), _blend(points, here)
     )
     heights = np.nan_to_num(energies[:-1]).reshape(MIXTURE_GRID, MIXTURE_GRID)
@@ -157,12 +157,13 @@ def _mixture_bases(resonator: Resonator, network: Network, ranked: Sequence[Arra
         # Phases are free, so turn each vector toward the estimate, and the last so that the product faces b.
         for corner in range(3):
             for basis in bases:
-                basis[corner] *= _turn(basis[corner], basis[3])
-            bases[-1][corner] *= _turn(bind(basis[corner] for basis in bases), network.composite)
+                basis[corner] *= facing(basis[corner], basis[3])
+            bases[-1][corner] *= facing(bind(basis[corner] for basis in bases), network.composite)
     return bases
 
 
-def _turn(vector: Array, toward: Array) -> complex | float:
+def facing(vector: Array, toward: Array) -> complex | float:
+    """The phase, or sign, that turns `vector` toward the other."""
     cosine = overlap(vector, toward)
     turn = cosine / abs(cosine) if cosine else 1
     return turn if np.iscomplexobj(vector) else turn.real
@@ -181,13 +182,13 @@ def _blend(points: Array, here: Array) -> Array:
     return plain(points) + pull * ((0, 0, 0, 1) - plain(here[None]))
 
 
-def _blended_energies(composite: Array, bases: Sequence[Array], weights: Array) -> Array:
-    """E is multilinear, so 4^F inner products give it at every point."""
+def blended_energies(composite: Array, bases: Sequence[Array], weights: Array) -> Array:
+    """E at each row of the (points, K) weights on each factor's K basis vectors, from K^F inner products."""
     half, products, coefficients = len(bases) // 2, [], []
     for group in (bases[:half], bases[half:]):
         product, coefficient = np.ones((1, *composite.shape), np.float32), np.ones((len(weights), 1))
         for basis in group:
-            flat = basis.reshape(4, -1)
+            flat = basis.reshape(len(basis), -1)
             gram = (flat.conj() @ flat.T).real / flat.shape[1]
             length = np.sqrt(np.maximum(((weights @ gram) * weights).sum(1, keepdims=True), TINY))
             product = (product[:, None] * basis).reshape(-1, *composite.shape)

@@ -10,7 +10,7 @@ from ...pen import Pen
 from ...shot import Request, Shot
 from ..base import Offer, Panel
 from ..chart import Chart, Scale, numbered
-from ..landscape import LEVELS, _depth
+from ..landscape import LEVELS, depth_of
 from ..legend import ROW, Legend
 from .rules import colors_of, keys_of, launch, offers_to_open
 
@@ -39,7 +39,7 @@ class DescentPanel(Panel):
         legend.paint(pen)
         colors = colors_of(standings.rules)
         for runner, color in zip(standings.runners, colors, strict=True):
-            xs, ys = chart.x(np.arange(len(runner.energies))), chart.y(_depth(runner.energies))
+            xs, ys = chart.x(np.arange(len(runner.energies))), chart.y(depth_of(runner.energies))
             pen.curve(xs, ys, color, 2)
             pen.circle(xs[-1], ys[-1], 4.5, color)
         _paint_statuses(pen, chart, standings.runners, colors)

@@ -11,7 +11,7 @@ from ...pen import Pen, text_width
 from ...shot import Shot
 from ...theme import tint
 from ..base import Offer, Option
-from ..landscape import LandscapePanel, _depth
+from ..landscape import LandscapePanel, depth_of
 from .rules import colors_of, offers_to_open
 
 # A path of more iterations than this is only a tangle.
@@ -57,7 +57,7 @@ class RacePanel(LandscapePanel):
         # The landscape's own dot comes last, and is not drawn.
         joined = np.clip(np.vstack([*paths, landscape.path]), 0, 1)
         paint = self._paint_map if self.choice("style", shot) == "Map" else self._paint_surface
-        on_screen = np.array(paint(pen, shot, landscape, _depth(landscape.heights), joined))
+        on_screen = np.array(paint(pen, shot, landscape, depth_of(landscape.heights), joined))
         return np.split(on_screen, np.cumsum([len(path) for path in paths]), axis=1)[:-1]
 
     def _tags(self, rules: list[str], heads: list[QPointF]) -> list[QRectF]:
