@@ -56,8 +56,7 @@ class Theme:
         )
 
     def outcome(self, outcome: Outcome) -> str:
-        """A solved problem is no success while the user's own run of it has faults."""
-        is_flawed = outcome.verdict == "solved" and outcome.details.get("findings")
+        is_flawed = outcome.verdict == "solved" and outcome.has_faults
         return self.warning if is_flawed else self.verdict(outcome.verdict)
 
     def verdict(self, verdict: str) -> str:

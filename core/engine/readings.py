@@ -23,6 +23,8 @@ class Outcome:
     """The answer, as JSON values."""
     position: str = ""
     """Where in the iteration the state stands, in words."""
+    has_faults: bool = False
+    """Whether the user's own work is at fault, which a solved problem does not make good."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from ..engine.branch import Moment
 from ..engine.contract import Dice, Experiment, Source
 from ..systems.factorize import FAMILY
 from ..systems.factorize.diagnosis import Diagnosis
+from ..systems.factorize.leaping import leap
 from ..systems.factorize.state import FactorizeState
 from ..systems.factorize.system import Factorizer
 from .plan import Point
@@ -28,9 +29,7 @@ class Trial:
         return Moment(0, self.system.start(Dice(self.seed, 0)))
 
     def end(self) -> FactorizeState:
-        state = self.system.leap(self.start(), self.seed).state
-        assert isinstance(state, FactorizeState)
-        return state
+        return leap(self.system, self.start(), self.seed)[1]
 
     def result(self, state: FactorizeState) -> Result:
         outcome, (truth,) = Diagnosis(self.system, state).outcome(""), self.source.truth

@@ -15,6 +15,7 @@ from ..core.engine.readings import Outcome
 from ..core.engine.run import onward
 from ..core.systems.factorize import FAMILY
 from ..core.systems.factorize.batch import can_batch, factorize_batch
+from ..core.systems.factorize.leaping import leap
 from ..core.systems.factorize.problem import SYMBOLS, Problem, Puzzle, checked
 from ..core.systems.factorize.settings import FactorizeSettings
 from ..core.systems.factorize.system import Factorizer
@@ -72,7 +73,7 @@ def factorize(
 def _outcome(system: System[Any], seed: int) -> Outcome:
     if type(system) is not Factorizer:
         return outcome_of(system, seed)
-    end = system.leap(Moment(0, system.start(Dice(seed, 0))), seed)
+    end = Moment(*leap(system, Moment(0, system.start(Dice(seed, 0))), seed))
     # After a failure, the remaining steps check whether there was a solution to find.
     last: Any = deque(onward(system, seed, end), maxlen=1)[0]
     return system.observe(last)[Outcome]

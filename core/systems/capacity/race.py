@@ -22,6 +22,7 @@ from ...sweeps.settings import SweepSettings
 from ...sweeps.trial import Trial, experiment_of
 from ..factorize.cycles import SPANS
 from ..factorize.diagnosis import Diagnosis
+from ..factorize.leaping import iterate
 from ..factorize.state import FactorizeState
 from ..resonator.energy import energy
 from ..resonator.views import ENERGY
@@ -98,7 +99,7 @@ class Race:
         for trial, lane in zip(self.trials, state.lanes, strict=True):
             if not self._has_finished(lane.search):
                 with np.errstate(all="ignore"):
-                    moment = Moment(*trial.system.iterate(lane.step, lane.search, self.seed))
+                    moment = Moment(*iterate(trial.system, lane.step, lane.search, self.seed))
                 lane = self._lane(moment, lane.track)
                 rule = trial.point.rule
                 events += [Event(event.kind, f"{rule}: {event.text}") for event in lane.search.events]

@@ -20,6 +20,7 @@ from ...sweeps.results import ITERATIONS, RIGHT, SOLVED, VERDICT, no_results
 from ...sweeps.settings import SweepSettings
 from ...sweeps.statistics import curves_of, rounded
 from ...sweeps.trial import Trial
+from ..factorize.leaping import leap
 from ..factorize.state import FactorizeState
 from .readings import Findings
 
@@ -69,9 +70,8 @@ class Sweep:
         trial, points = self._trial(state.iteration), self.plan.points
         place = state.iteration % len(points)
         moment = Moment(state.search_step, state.search) if state.search else trial.start()
-        step, search = trial.system.leap(moment, trial.seed, _iterations_a_step(trial.point))
-        assert isinstance(search, FactorizeState)
-        if not trial.system.has_ended(search):
+        step, search = leap(trial.system, moment, trial.seed, _iterations_a_step(trial.point))
+        if not trial.system.judge.has_ended(search):
             return evolve(state, search=search, search_step=step, closes="slice", events=())
 
         result, number = trial.result(search), state.iteration + 1

@@ -15,7 +15,7 @@ from ...vectors.algebra import rms, similarity, unit_rms
 from ..factorize.problem import Problem
 from ..factorize.state import FactorizeState
 from ..factorize.system import Factorizer
-from ..factorize.verify import Auditor, Check, Indices, Verifier
+from ..factorize.verify import Check, Indices, Verifier
 from .grids import offsets_of, shifted, step_of
 
 MOST_PARTS = 16
@@ -85,10 +85,7 @@ class Peeler:
 
     def _build_without(self, parts: tuple[Part, ...]) -> Factorizer:
         composite = unit_rms(self.fitted(parts)[1]) if parts else self.problem.composite
-        system = self._factorizer.on(composite)
-        system.verifier = PartVerifier(system.problem)
-        system.auditor = Auditor(system.verifier)
-        return system
+        return self._factorizer.on(composite, PartVerifier)
 
     def _fitted(self, parts: tuple[Part, ...]) -> tuple[Array, Array]:
         """The parts' weights, and the remainder."""
@@ -123,7 +120,7 @@ class Peeler:
         return evolve(peeling, search=search)
 
     def _with_part(self, peeling: Peeling) -> Peeling:
-        verifier, best = self.searcher(peeling).verifier, peeling.search.best
+        verifier, best = self.searcher(peeling).judge.verifier, peeling.search.best
         if any(part.indices == best for part in peeling.parts):
             return evolve(peeling, finished=True)
         offsets = offsets_of(verifier.composite, verifier.product(best), self.verifier.steps)

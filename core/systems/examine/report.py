@@ -46,17 +46,15 @@ class Reporter:
         dimension, factors, budget = len(problem.composite), len(problem.codebooks), settings.max_iterations
         classic = settings.changed({"rule": "classic"})
         combinations = float(math.prod(map(len, problem.codebooks)))
-        limit = partial(
-            capacity, dimension, factors, iterations=budget, bipolar=problem.composite.dtype.kind != "c"
-        )
+        bipolar = problem.composite.dtype.kind != "c"
+        limit = partial(capacity, dimension, factors, iterations=budget, bipolar=bipolar)
         self.load = Load(combinations, limit(classic), limit(settings), settings.rule)
         self.notes = case.notes
         if combinations > self.load.classic:
-            as_phasors = combinations * limit(classic, bipolar=False) / self.load.classic
             text = (
                 f"{combinations:,.0f} combinations are about {combinations / self.load.classic:,.1f} times what the "
                 f"classic rule can search at N = {dimension:,}. It needs N ≥ "
-                f"{dimension_for(as_phasors, factors, classic, budget):,}."
+                f"{dimension_for(combinations, factors, classic, budget, bipolar=bipolar):,}."
             )
             self.notes += (Finding("overload", "Beyond the classic capacity", text),)
 
@@ -170,4 +168,6 @@ class Reporter:
             theirs = case.findings[0].code if case.findings else "no fault found"
             headline = f"Problem: {ours.verdict.replace('-', ' ')}. Your run: {theirs}"
             advice = ours.advice or (case.findings[0].text if case.findings else f"Your run {review.ending}.")
-        return replace(ours, headline=headline, advice=advice, details=details)
+        return replace(
+            ours, headline=headline, advice=advice, details=details, has_faults=bool(case.findings)
+        )

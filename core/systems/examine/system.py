@@ -67,7 +67,7 @@ class Examiner:
 
     def step(self, state: ExamineState, dice: Dice) -> ExamineState:
         following = self._advanced(state, dice)
-        ours, audit, auditor = following.ours, state.audit, self.peeler.searcher().auditor
+        ours, audit, auditor = following.ours, state.audit, self.peeler.searcher().judge.auditor
         is_open = not (ours.parts or ours.search.solved or ours.search.audit or (audit and audit.finished))
         if is_open and auditor.affordable and ours.search.iteration >= AUDIT_AFTER:
             audit = auditor.advance(audit or Audit())
@@ -148,7 +148,7 @@ class Examiner:
     def _existence(self, audit: Audit | None) -> tuple[Finding, ...]:
         if audit and audit.solution_exists:
             return (Finding("exists", "A solution exists", "A separate check of the combinations met one."),)
-        if audit and self.peeler.searcher().auditor.proves_none(audit):
+        if audit and self.peeler.searcher().judge.auditor.proves_none(audit):
             text = (
                 f"A separate check of every combination finds none above chance (the best has {audit.best:.2f}), "
                 "so this search cannot succeed. Was a codebook regenerated after encoding?"

@@ -20,10 +20,11 @@ from ..resonator.network import Belief, Network, Restraints
 from ..resonator.stages import FactorStages
 from . import cycles
 from .diagnosis import Diagnosis
+from .judge import FAMILIAR
 from .problem import Problem
 from .settings import FactorizeSettings
 from .state import FactorizeState
-from .system import FAMILIAR, Factorizer
+from .system import Factorizer
 
 # Enough trials for the products to run at full speed, and few enough bytes to stay in the cache.
 MOST_TRIALS, BLOCK_BYTES = 256, 600_000
@@ -90,7 +91,8 @@ class Block:
         self.composites = self.carried(composites / lengths[:, None])
         self.trials = np.arange(trials)
         """Which trial each row holds."""
-        self.judges = [system.on(composite) for composite in composites]
+        self.singles = [system.on(composite) for composite in composites]
+        """The system for each trial alone, which verifies it and words its outcome."""
         starts = [
             self.resonator.start(composite, Dice(seed + trial, 0)).beliefs
             for trial, composite in enumerate(
@@ -121,7 +123,7 @@ class Block:
             self._judge(iteration)
             if not len(self.trials):
                 break
-        return [self.ended[trial] for trial in range(len(self.judges))]
+        return [self.ended[trial] for trial in range(len(self.singles))]
 
     def _iterate(self, iteration: int) -> None:
         estimates, dice = [rows.estimate for rows in self.factors], Dice(self.seed, iteration)
@@ -150,15 +152,15 @@ class Block:
         self.best[self.trials[better]] = decoded[better]
         self.best_similarity[self.trials[better]] = similarity[better]
         going = np.ones(len(decoded), bool)
-        for row in np.flatnonzero(similarity > self.system.promising).tolist():
+        for row in np.flatnonzero(similarity > self.system.judge.promising).tolist():
             trial = self.trials[row]
-            check = self.judges[trial].verifier.check(tuple(decoded[row].tolist()))
+            check = self.singles[trial].judge.verifier.check(tuple(decoded[row].tolist()))
             if check.verified:
                 self.best[trial], self.best_similarity[trial] = decoded[row], check.similarity
                 going[row] = False
                 self._end(row, iteration, solved=True)
 
-        periods = self._periods(iteration, going) if self.system.may_repeat else {}
+        periods = self._periods(iteration, going) if self.system.judge.may_repeat else {}
         is_last = iteration >= self.settings.max_iterations
         if is_last or not self.settings.patience:
             for row in np.flatnonzero(going).tolist() if is_last else periods:
@@ -224,7 +226,7 @@ class Block:
         self.restarts[trial] += 1
         self.signatures[:, row] = np.inf
         fresh = self.system.fresh_start(
-            self.judges[trial].problem.composite, Dice(self.seed + trial, iteration, 1)
+            self.singles[trial].problem.composite, Dice(self.seed + trial, iteration, 1)
         )
         for rows, belief in zip(self.factors, fresh.beliefs, strict=True):
             rows.estimate[row], rows.weights[row] = self.carried(belief.estimate[None])[0], belief.weights
@@ -243,7 +245,7 @@ class Block:
         state = FactorizeState(
             iteration=iteration,
             done=True,
-            network=Network(self.judges[trial].problem.composite, beliefs, Restraints(nothing, nothing)),
+            network=Network(self.singles[trial].problem.composite, beliefs, Restraints(nothing, nothing)),
             best=tuple(self.best[trial].tolist()),
             best_similarity=float(self.best_similarity[trial]),
             solved=solved,
@@ -251,7 +253,7 @@ class Block:
             concluded_at=iteration if solved or period else None,
             restarts=int(self.restarts[trial]),
         )
-        self.ended[trial] = Diagnosis(self.judges[trial], state).outcome("")
+        self.ended[trial] = Diagnosis(self.singles[trial], state).outcome("")
 
 
 def belief_of(stages: FactorStages, activations: Array, weights: Array) -> Belief:

@@ -38,9 +38,11 @@ def capacity(dimension: int, factors: int, rule: Rule, iterations: int, *, bipol
     )
 
 
-def dimension_for(combinations: float, factors: int, rule: Rule, iterations: int) -> int:
+def dimension_for(
+    combinations: float, factors: int, rule: Rule, iterations: int, *, bipolar: bool = False
+) -> int:
     """The smallest power of two whose capacity is at least `combinations`."""
     dimension = 2
-    while capacity(dimension, factors, rule, iterations) < combinations:
+    while capacity(dimension, factors, rule, iterations, bipolar=bipolar) < combinations:
         dimension *= 2
     return dimension

@@ -18,8 +18,8 @@ STUCK_AFTER = 50
 class Diagnosis:
     def __init__(self, system: "Factorizer", state: FactorizeState) -> None:
         self.state, self.settings = state, system.settings
-        self.resonator, self.verifier = system.resonator, system.verifier
-        self.impossible = system.auditor.proves_none(state.audit)
+        self.resonator, self.verifier = system.resonator, system.judge.verifier
+        self.impossible = system.judge.auditor.proves_none(state.audit)
         self.threshold = self.verifier.chance(FALSE_ALARM)
 
     def outcome(self, position: str) -> Outcome:
@@ -115,7 +115,8 @@ class Diagnosis:
     def _advice_on_load(self) -> str:
         state, settings, verifier = self.state, self.settings, self.verifier
         search = (len(verifier.codebooks), settings, settings.max_iterations)
-        load = verifier.combinations / capacity(verifier.dimension, *search, bipolar=not verifier.is_phasor)
+        bipolar = not verifier.is_phasor
+        load = verifier.combinations / capacity(verifier.dimension, *search, bipolar=bipolar)
         other_rule = "" if settings.sparse and settings.fatigue else ", or rule=default"
         if settings.order == "at-once" and (state.period > 1 or (state.done and load < 1.5)):
             return "Updated all at once, the factors chase each other's old estimates; try order=in-turn."
@@ -123,7 +124,7 @@ class Diagnosis:
             return (
                 f"This search space is about {float(f'{load:.2g}'):,g} times what N = {verifier.dimension} "
                 "can hold under "
-                f"this rule; try N ≥ {dimension_for(verifier.combinations, *search)}{other_rule}."
+                f"this rule; try N ≥ {dimension_for(verifier.combinations, *search, bipolar=bipolar)}{other_rule}."
             )
         if state.period or state.restarts:
             return f"The search fell into a trap, as it can at small N; try another start, some noise{other_rule}."

@@ -69,14 +69,14 @@ class SpikingFactorizer(OnSpikes[FactoringState]):
         if not spent and (settings.keep_running or not settled):
             return state
         # Whether there was anything to find is worth asking only if nothing ever was.
-        done = state.cost is not None or not self.host.auditor.affordable
+        done = state.cost is not None or not self.host.judge.auditor.affordable
         search = evolve(search, done=done, audit=None if done else Audit(), restart_due=False)
         return evolve(state, search=search, done=done)
 
     def _verified(self, state: FactoringState) -> FactoringState:
         search, cycle = state.search, state.iteration
         heard, held = winners(search.network), cycles_held(search.network)
-        check = self.host.verifier.check(heard)
+        check = self.host.judge.verifier.check(heard)
         closest = {"best": heard, "best_similarity": check.similarity}
         # A silent factor keeps its last winner for the panels, but stands for nothing.
         if check.verified and held:
@@ -122,7 +122,7 @@ class SpikingFactorizer(OnSpikes[FactoringState]):
 
     def _advice_on_load(self) -> str:
         """On spikes, every rule holds about as much as the classic one."""
-        verifier = self.host.verifier
+        verifier = self.host.judge.verifier
         search = (len(verifier.codebooks), Rule.parse({"rule": "classic"}), self.settings.max_iterations)
         if verifier.combinations < OVERLOAD * capacity(verifier.dimension, *search):
             return ""

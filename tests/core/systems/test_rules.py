@@ -5,9 +5,11 @@ import pytest
 
 import phasorscope
 from benchmarks.rules import CASES, posed, tried
+from phasorscope.core.engine.branch import Moment
 from phasorscope.core.engine.contract import Dice, Intervention
 from phasorscope.core.engine.jobs import complete
 from phasorscope.core.systems.factorize.capacity import capacity, dimension_for
+from phasorscope.core.systems.factorize.leaping import leap
 from phasorscope.core.systems.resonator.bits import BitStages
 from phasorscope.core.systems.resonator.descent import onto_simplex
 from phasorscope.core.systems.resonator.recipes import BUILT_IN
@@ -144,7 +146,7 @@ def test_every_rule_solves_an_easy_problem_and_takes_interventions(rule):
 )
 def test_a_leap_lands_on_the_debuggers_state_bit_for_bit(changes):
     run = started("factorize", 5, **{**HARD, **changes})
-    end = run.system.leap(run.cursor, 5, 25)
+    end = Moment(*leap(run.system, run.cursor, 5, 25))
     complete(run.seek_iteration(end.state.iteration))
     assert end.step == run.cursor.step and identical(end.state, run.cursor.state)
     assert end.state.restarts or "patience" not in changes
