@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import webencodings
 
 from ..arrays import Array
-from ..errors import InputError
 from .contents import Entry
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
@@ -23,6 +23,7 @@ SPACED_COMPLEX = re.compile(r"(?<=[\d.]) *([+-]) *(?=[\d.,]+(?:[eE][+-]?\d+)?[ij
 AS_PYTHON = str.maketrans({",": ".", "i": "j", "I": "j", "*": None, "[": None, "]": None, "'": None})
 # A spreadsheet's #N/A or #DIV/0! is a bad cell, and no comment.
 COMMENT = re.compile(r"%|#(?!N/A|[A-Z/0]+[!?]$)")
+TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 TRUTHS = {"true": 1, "false": 0}
 # A file in which a smaller share of the cells are numbers is a list of labels, or prose.
 LEAST_NUMERIC = 1 / 3
@@ -52,11 +53,13 @@ def read_table(path: Path) -> list[Entry]:
     return _entries(path.stem, header, table) if table else []
 
 
+def text_of(path: Path) -> str:
+    """UTF-8, or the UTF-16 that a spreadsheet's Unicode Text and PowerShell's > write."""
+    return webencodings.decode(path.read_bytes(), "utf-8")[0]
+
+
 def _lines(path: Path) -> list[str]:
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    if "\0" in text:
-        raise InputError("it is not UTF-8 text. Save it as CSV UTF-8.")
-    text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    text = unicodedata.normalize("NFKC", text_of(path)).replace("−", "-")
     return SPACED_COMPLEX.sub(r"\1", text).replace("+-", "-").splitlines()
 
 
@@ -75,9 +78,19 @@ def _table(rows: list[Row], counts: list[int]) -> tuple[list[str], list[Row]]:
         return [], []
     header = rows[body[0] - 1].cells if body[0] else []
     table = [row for row in rows[body[0] : body[-1] + 1] if row.cells != header and not row.is_comment]
+    if _ends_in_totals(table):
+        table.pop()
     if len(table) > 1 and _is_counting_header(table[0].cells):
         return table[0].cells, table[1:]
     return header, table
+
+
+def _ends_in_totals(table: list[Row]) -> bool:
+    """A code vector may be labeled "total" too, so the last column must also add up."""
+    if len(table) < 2 or not TOTAL.fullmatch(table[-1].cells[0]):
+        return False
+    *terms, total = (_number(row.cells[-1]) or 0 for row in table)
+    return abs(sum(terms) - total) <= 0.01 * len(terms)
 
 
 def _number(cell: str) -> complex | None:

@@ -3,7 +3,6 @@
 import csv
 import hashlib
 import inspect
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from contextlib import suppress
 from dataclasses import astuple, fields
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any
 from ..arrays import Array
 from ..errors import InputError
 from ..files.atomic import replacing
+from ..files.delimited import text_of
 from ..systems.resonator.rule import SearchRule
 from .plan import Plan, Point
 from .results import SOLVED, VERDICTS, WAITING, Result, no_results
@@ -92,14 +92,13 @@ def _result_in(row: dict[str, str]) -> Result:
 def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
     """With their line numbers. A spreadsheet may have saved them with another delimiter or encoding."""
     try:
-        content = path.read_bytes()
-        text = content.decode("utf-16" if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig")
+        text = text_of(path)
         delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
         reader = csv.reader(text.splitlines(), delimiter=delimiter, skipinitialspace=True)
         rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
-    except (UnicodeDecodeError, csv.Error):
+    except csv.Error:
         # It is no table at all, and is refused below as one without columns.
         rows = [(1, [])]
     header = [name.lower() for name in rows[0][1]] if rows else COLUMNS

@@ -215,12 +215,17 @@ def test_headers_and_first_columns_are_labels(tmp_path):
     assert answer(tmp_path, "label") == ["ijklm"[truth[0]], f"light {truth[1]}", "abcdefg"[truth[2]]]
 
 
-def test_text_that_is_not_utf_8_is_read_rightly_or_refused(tmp_path):
-    (tmp_path / "b.csv").write_text("Größe\n0.5\n1.5\n", encoding="cp1252")
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig", "utf-16"])
+def test_text_as_windows_saves_it(tmp_path, encoding):
+    (tmp_path / "b.csv").write_text("Größe\n0.5\n1.5\n", encoding=encoding)
     assert read_table(tmp_path / "b.csv")[0].values.tolist() == [0.5, 1.5]
-    (tmp_path / "b.csv").write_text("0.5\n1.5\n", encoding="utf-16")
-    with pytest.raises(InputError, match=r"b\.csv: it is not UTF-8"):
-        started(tmp_path)
+
+
+def test_a_row_of_totals_is_no_code_vector(tmp_path):
+    (tmp_path / "X.csv").write_text("cat,1,-1,1\ndog,1,1,-1\nTotal,2,0,0\n")
+    assert read_table(tmp_path / "X.csv")[0].values.tolist() == [[1, -1, 1], [1, 1, -1]]
+    (tmp_path / "X.csv").write_text("part,1,-1,1\ntotal,1,1,-1\n")
+    assert len(read_table(tmp_path / "X.csv")[0].values) == 2
 
 
 def test_columns_titled_real_and_imag(tmp_path):
