@@ -22,7 +22,7 @@ from ..core.engine.settings import Knob
 from .session import Session
 from .widgets import Choice, down, label, menu_entry, popup_menu
 
-WIDTH = 262
+WIDTH, ROW = 262, 26
 LARGEST_SEED = 2**31 - 1
 Editor = tuple[QWidget, Callable[[Any], None]]
 """A widget, and how to show a value in it."""
@@ -96,8 +96,10 @@ class SettingsForm(QWidget):
         scroll.setWidgetResizable(True)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.mid_run = QCheckBox("Change the rule from this step")
-        self.mid_run.setToolTip("<p>On: the run branches here, under the new rule. Off: it starts again.</p>")
+        self.mid_run = QCheckBox("Apply changes from this step")
+        self.mid_run.setToolTip(
+            "<p>On: the run branches here, under the new settings. Off: it starts again.</p>"
+        )
         self.mid_run.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.mid_run.toggled.connect(partial(setattr, session, "apply_mid_run"))
         self.setLayout(down((scroll, 1), down(self.mid_run, margin=10), margin=2, spacing=0))
@@ -109,6 +111,8 @@ class SettingsForm(QWidget):
         name = label(title)
         editor.setAccessibleName(title)
         editor.setMinimumWidth(60)
+        # A form lays a label against the top of its row.
+        name.setMinimumHeight(0 if isinstance(editor, QCheckBox) else ROW)
         for widget in (name, editor):
             widget.setToolTip(f"<p>{description}</p>")
         self._form.addRow(name, editor)

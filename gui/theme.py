@@ -186,8 +186,12 @@ def ramp(*colors: str) -> Array:
 @cache
 def magnitudes(theme: Theme) -> Array:
     """A perceptually even map that starts near the panel's own color."""
-    colors = pg.colormap.get("magma").getLookupTable(0.1, 1.0, 256, alpha=False)
-    return colors if theme is DARK else colors[::-1].copy()
+    magma = pg.colormap.get("magma")
+    if theme is DARK:
+        return magma.getLookupTable(0.1, 1.0, 256, alpha=False)
+    # Backward, and from white, since magma's own light end is a loud yellow.
+    colors = magma.getLookupTable(0.9, 0.1, 224, alpha=False)
+    return np.vstack([np.linspace((251, 247, 243), colors[0], 32, endpoint=False).astype(np.uint8), colors])
 
 
 @cache

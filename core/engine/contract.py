@@ -75,6 +75,11 @@ class Breakpoint:
     enabled: bool = True
 
     @property
+    def is_pattern(self) -> bool:
+        """Whether it is there for the user to fill in."""
+        return self.title.endswith("…")
+
+    @property
     def described(self) -> str:
         return self.title or self.expression + " changes" * self.on_change
 

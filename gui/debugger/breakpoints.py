@@ -25,9 +25,7 @@ class BreakpointsTab(Tab):
         # Later, because toggling rebuilds the list whose item is still handling the click.
         self.rows.itemChanged.connect(lambda: QTimer.singleShot(0, self._toggle))
         self.rows.itemActivated.connect(_switch)
-        self.entry = ExpressionEntry(
-            session, "Breakpoint expression", 'energy < -0.5 and margin["x"] > 0.2', self._add_typed
-        )
+        self.entry = ExpressionEntry(session, "Breakpoint expression", self._add_typed)
         self.on_change = QCheckBox("On any change")
         self.on_change.setToolTip("<p>Stop whenever the value changes, not only when it becomes true.</p>")
         self.ready = button("Stop when…", self._offer)
@@ -46,9 +44,7 @@ class BreakpointsTab(Tab):
     def _offer(self) -> None:
         menu = popup_menu(self)
         for point in self.session.run.system.profile.breakpoints:
-            menu_entry(
-                menu, point.title, partial(self._propose if point.title.endswith("…") else self._add, point)
-            )
+            menu_entry(menu, point.title, partial(self._propose if point.is_pattern else self._add, point))
         menu.popup(self.ready.mapToGlobal(self.ready.rect().bottomLeft()))
 
     def _propose(self, point: Breakpoint) -> None:
@@ -71,7 +67,9 @@ class BreakpointsTab(Tab):
                 return
 
     def rebuild(self) -> None:
-        self.entry.rebuild()
+        ready = self.session.run.system.profile.breakpoints
+        patterns = (point.expression for point in ready if point.is_pattern)
+        self.entry.rebuild(next(patterns, "iteration >= 10"))
         chosen = self.rows.currentRow()
         self.rows.clear()
         for point in self.session.run.breakpoints:

@@ -28,8 +28,8 @@ class InterventionsTab(Tab):
         self._grid = QGridLayout(holder)
         self._grid.setContentsMargins(0, 0, 0, 0)
         hint = (
-            "An edit acts at the cursor. In the past it makes a branch, and the old history stays. Clicking a bar "
-            "clamps its factor. To change the rule from here, tick the box under the settings."
+            "An edit acts at the cursor. In the past it makes a branch, and the old history stays. "
+            "To change a setting from here on, tick the box under the settings."
         )
         self.stack(
             across(label("Factor"), (self.factor, 1), label("Entry"), (self.entry, 1)),

@@ -57,20 +57,20 @@ class Rows(QListWidget):
 class ExpressionEntry(QWidget):
     """A line for an expression, which says below itself what is wrong with it."""
 
-    def __init__(self, session: Session, name: str, example: str, add: Callable[[str], None]) -> None:
+    def __init__(self, session: Session, name: str, add: Callable[[str], None]) -> None:
         super().__init__()
         self._session, self._add = session, add
         self.setObjectName("tab")
         self.line, self.error = QLineEdit(), label(role="error", wrap=True)
         self.line.setAccessibleName(name)
-        self.line.setPlaceholderText(example)
         self.line.returnPressed.connect(self.submit)
         self.line.textChanged.connect(self.error.hide)
         self.add_button = button("Add", self.submit)
         self.setLayout(down(across((self.line, 1), self.add_button), self.error))
         self.error.hide()
 
-    def rebuild(self) -> None:
+    def rebuild(self, example: str) -> None:
+        self.line.setPlaceholderText(example)
         variables = variables_at(self._session.run.branch, self._session.run.cursor)
         names = sorted([*variables.values, *(f"{name}()" for name in variables.functions)])
         self.line.setToolTip(f"<p>Variables: {', '.join(names)}</p>")

@@ -19,9 +19,7 @@ class WatchesTab(Tab):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.rows = Rows("Watches", lambda row: session.annotate(lambda run: run.watches.pop(row)))
-        self.entry = ExpressionEntry(
-            session, "Watch expression", 'sim(composite, code("x", 3) * …)', self._add
-        )
+        self.entry = ExpressionEntry(session, "Watch expression", self._add)
         self.examples = button("Examples…", self._offer)
         self.plot = pg.PlotWidget(enableMenu=False)
         self.plot.setAccessibleName("Watch plot")
@@ -48,7 +46,7 @@ class WatchesTab(Tab):
 
     def rebuild(self) -> None:
         run, colors = self.session.run, theme.current()
-        self.entry.rebuild()
+        self.entry.rebuild(next(reversed(run.system.profile.watches), "iteration"))
         self.rows.clear()
         self.plot.clear()
         self.plot.setBackground(colors.panel)

@@ -89,23 +89,15 @@ class ActivationsPanel(Panel):
     def _paint_heading(self, pen: Pen, shot: Shot, index: int, plot: QRectF) -> None:
         factor, bars = shot.profile.factors[index], shot.frame[Activations].factors[index]
         color, y = pen.theme.factor(index), HEADING / 2 - 3
-        x = (
-            plot.left()
-            + 7
-            + pen.text(
-                plot.left(), y, factor.name, color, size=theme.BODY, bold=True, room=plot.width() * 0.55
-            )
+        # A narrow column goes by the factor's letter in the equations, so that its winner stays legible.
+        is_narrow = plot.width() < 80 and text_width(factor.name, theme.BODY, True) > plot.width() * 0.45
+        write = partial(pen.text, size=theme.BODY, bold=True)
+        x = plot.left() + 7
+        x += write(
+            plot.left(), y, factor.symbol if is_narrow else factor.name, color, room=plot.width() * 0.55
         )
         if bars.winner is not None:
-            x += pen.text(
-                x,
-                y,
-                factor.labels[bars.winner],
-                pen.theme.text,
-                size=theme.BODY,
-                bold=True,
-                room=plot.right() - x + 8,
-            )
+            x += write(x, y, factor.labels[bars.winner], pen.theme.text, room=plot.right() - x + 8)
         if status := "clamped" if bars.clamped else "locked" if bars.locked else "":
             color = pen.theme.rival if bars.clamped else pen.theme.good
             if x + text_width(status) + 6 < plot.right():
@@ -189,11 +181,8 @@ class ActivationsPanel(Panel):
         )
 
     def release(self, point: QPointF, shot: Shot, *, dragged: bool) -> Request | None:
-        if (
-            dragged
-            or not (found := self._entry_at(point, shot))
-            or all(t.action != "clamp" for t in shot.profile.tools)
-        ):
+        can_clamp = any(tool.action == "clamp" for tool in shot.profile.tools)
+        if dragged or not can_clamp or not (found := self._entry_at(point, shot)):
             return None
         index, entry = found
         name, bars = shot.profile.factors[index].name, _bars(shot, index)

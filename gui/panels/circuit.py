@@ -12,7 +12,7 @@ from ..shot import Shot
 from ..theme import tint
 from .base import PADDING, Panel
 
-CAPTION = 24
+CAPTION, ARROW = 24, 14
 
 
 class CircuitPanel(Panel):
@@ -65,29 +65,15 @@ def _paint_diagram(pen: Pen, area: QRectF, circuit: Circuit, shot: Shot) -> None
     y = area.center().y() - min(0.2 * area.height(), 14)
     wire = min(y + height / 2 + 20, area.bottom() - 8)
     left, right = area.left() + height, area.right() - height
-    slot = (right - left - 14) / len(circuit.stages)
     _paint_node(pen, left - height / 2, y, height / 2, "b", pen.theme.text)
-    for index, stage in enumerate(circuit.stages):
-        box, is_live = (
-            QRectF(left + index * slot + 14, y - height / 2, slot - 14, height),
-            stage == circuit.stage,
-        )
-        pen.arrow(box.left() - 14, y, box.left() - 1, y, color if is_live else pen.theme.faint, 1.2)
-        pen.box(box, color if is_live else pen.theme.raised, color if is_live else pen.theme.line, radius=6)
-        size = (
-            theme.BODY
-            if text_width(max(circuit.stages, key=len), theme.BODY, True) < box.width() - 6
-            else theme.SMALL - 1
-        )
-        ink = pen.theme.panel if is_live else pen.theme.muted
-        pen.text(box.center().x(), y, stage, ink, align="center", size=size, bold=is_live, room=box.width())
-    pen.arrow(right - 14, y, right - 1, y, pen.theme.faint, 1.2)
+    first = _paint_stages(pen, QRectF(left, y - height / 2, right - left - ARROW, height), circuit)
+    pen.arrow(right - ARROW, y, right - 1, y, pen.theme.faint, 1.2)
     _paint_node(pen, right + height / 2, y, height / 2, factors[circuit.factor].symbol, color)
 
     if (live := factors[circuit.factor]).name != live.symbol and y - height / 2 - area.top() > 9:
         pen.text(area.right(), y - height / 2 - 7, live.name, color, align="right", room=90)
 
-    entry = left + 7 + slot / 2
+    entry = first.center().x()
     feedback = color if circuit.stage == circuit.stages[0] else pen.theme.faint
     pen.curve(
         np.array([right + height / 2, right + height / 2, entry]),
@@ -102,6 +88,27 @@ def _paint_diagram(pen: Pen, area: QRectF, circuit: Circuit, shot: Shot) -> None
         _paint_node(
             pen, x, wire, min(10, wire - y - height / 2 - 1), factors[index].symbol, pen.theme.factor(index)
         )
+
+
+def _paint_stages(pen: Pen, strip: QRectF, circuit: Circuit) -> QRectF:
+    """Returns the first one's box. Where not all names fit, the live stage takes room from the others."""
+    color, count, y = pen.theme.factor(circuit.factor), len(circuit.stages), strip.center().y()
+    arrow = min(ARROW, 0.25 * strip.width() / count)
+    longest, width = max(circuit.stages, key=len), strip.width() / count - arrow
+    size = theme.BODY if text_width(longest, theme.BODY, True) < width - 6 else theme.SMALL - 1
+    lacking = max(text_width(longest, size, True) + 4 - width, 0)
+    boxes, left = [], strip.left()
+    for stage in circuit.stages:
+        is_live = stage == circuit.stage
+        extra = 0 if circuit.stage not in circuit.stages else lacking if is_live else -lacking / (count - 1)
+        boxes.append(box := QRectF(left + arrow, strip.top(), max(width + extra, 2), strip.height()))
+        pen.arrow(left, y, box.left() - 1, y, color if is_live else pen.theme.faint, 1.2)
+        pen.box(box, color if is_live else pen.theme.raised, color if is_live else pen.theme.line, radius=6)
+        name = stage if text_width(stage, size, is_live) <= box.width() else stage[0]
+        ink = pen.theme.panel if is_live else pen.theme.muted
+        pen.text(box.center().x(), y, name, ink, align="center", size=size, bold=is_live)
+        left = box.right()
+    return boxes[0]
 
 
 def _paint_node(pen: Pen, x: float, y: float, radius: float, symbol: str, color: str) -> None:

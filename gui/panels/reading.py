@@ -94,7 +94,8 @@ class ReadingPanel(Panel):
             pen.text(x, y, use.shape, size=size)
             x += shapes
             if is_used or not case.question:
-                pen.text(x, y, use.role, pen.theme.text if is_used else pen.theme.faint, size=size)
+                color = pen.theme.text if is_used else pen.theme.faint
+                pen.text(x, y, use.role, color, size=size, room=max(area.right() - x, 0))
             x += text_width("composite", size) + 10
             pen.text(x, y, use.reading, size=size, room=max(area.right() - x, 0))
         if rows and len(rows) < len(case.uses):

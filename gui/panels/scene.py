@@ -10,11 +10,11 @@ from ...core.engine.displays import pooled
 from ...core.systems.scene.composition import Composition
 from ...core.systems.scene.readings import Outline, Overlays, Pictures
 from .. import theme
-from ..pen import Pen, picture_of, stencil_of, text_width
+from ..pen import Pen, picture_of, stencil_of
 from ..shot import Request, Shot
-from ..theme import tint
 from .base import PADDING, Offer, Option, Panel
 from .composer import Composer
+from .scene_tags import Tags
 
 CAPTION, GAP = 18, 10
 MOST_LABELS = 24
@@ -31,6 +31,8 @@ class ScenePanel(Panel):
     def __init__(self) -> None:
         super().__init__()
         self._composer = Composer(self)
+        self._tags = Tags(QRectF(), [])
+        """Those of the accepted objects, which the ghost's must avoid."""
 
     def options(self, shot: Shot) -> tuple[Option, ...]:
         return self._composer.options(shot)
@@ -66,7 +68,7 @@ class ScenePanel(Panel):
     def paint(self, pen: Pen, shot: Shot) -> None:
         overlays, places = shot.frame[Overlays], self._places(shot)
         main = places[0]
-        self.backdrop(pen, overlays.pictures, lambda pen: _paint_settled(pen, overlays, places))
+        self.backdrop(pen, overlays.pictures, lambda pen: self._paint_settled(pen, overlays, places))
         zoom = main.width() / overlays.pictures.input.shape[1]
         ink = _ink_for(overlays.pictures)
         with pen.within(main, move=True):
@@ -81,9 +83,7 @@ class ScenePanel(Panel):
                     smooth=True,
                     opacity=0.15 + 0.35 * ghost.confidence,
                 )
-                _paint_label(
-                    pen, f"{ghost.label}?", False, _paint_outline(pen, ghost, zoom, ink), main, [], []
-                )
+                self._tags.paint(pen, ghost, "?", _paint_outline(pen, ghost, zoom, ink))
             if shot.truth and isinstance(shot.source, Composition):
                 for placed in shot.source.objects:
                     size = shot.source.problem.shapes.size * 1.3 * placed.scale * zoom
@@ -92,6 +92,24 @@ class ScenePanel(Panel):
                     )
                     pen.box(box, None, pen.theme.good, radius=4, width=1.5, dashed=True)
             self._composer.paint(pen, shot, zoom, ink)
+
+    def _paint_settled(self, pen: Pen, overlays: Overlays, places: tuple[QRectF, ...]) -> None:
+        pictures, main = overlays.pictures, places[0]
+        rows, columns = (side * pictures.reduction for side in pictures.input.shape[:2])
+        for name, area in zip(("input", "rebuilt", "residual"), places, strict=True):
+            pixels = getattr(pictures, name)
+            pen.image(area, picture_of(pixels), smooth=area.width() * pen.scale < pixels.shape[1])
+            pen.box(area, None, pen.theme.line)
+            caption = f"input, {columns} × {rows}" if area is main else name
+            pen.text(area.center().x(), area.bottom() + CAPTION / 2 + 1, caption, align="center")
+        with pen.within(main, move=True):
+            zoom, ink = main.width() / pictures.input.shape[1], _ink_for(pictures)
+            boxes = [_paint_outline(pen, outline, zoom, ink) for outline in overlays.accepted]
+            self._tags = Tags(main, boxes)
+            for outline, box in (
+                zip(overlays.accepted, boxes, strict=True) if len(boxes) <= MOST_LABELS else ()
+            ):
+                self._tags.taken += self._tags.paint(pen, outline, f" {outline.confidence:.0%}", box)
 
     def _pixel(self, point: QPointF, shot: Shot) -> tuple[float, float]:
         main = self._places(shot)[0]
@@ -156,25 +174,6 @@ def _paint_glow(pen: Pen, glow: Array, main: QRectF, ink: str) -> None:
         )
 
 
-def _paint_settled(pen: Pen, overlays: Overlays, places: tuple[QRectF, ...]) -> None:
-    pictures, main = overlays.pictures, places[0]
-    rows, columns = (side * pictures.reduction for side in pictures.input.shape[:2])
-    for name, area in zip(("input", "rebuilt", "residual"), places, strict=True):
-        pixels = getattr(pictures, name)
-        pen.image(area, picture_of(pixels), smooth=area.width() * pen.scale < pixels.shape[1])
-        pen.box(area, None, pen.theme.line)
-        caption = f"input, {columns} × {rows}" if area is main else name
-        pen.text(area.center().x(), area.bottom() + CAPTION / 2 + 1, caption, align="center")
-    with pen.within(main, move=True):
-        zoom, ink = main.width() / pictures.input.shape[1], _ink_for(pictures)
-        boxes = [_paint_outline(pen, outline, zoom, ink) for outline in overlays.accepted]
-        taken: list[QRectF] = []
-        for outline, box in zip(overlays.accepted, boxes, strict=True) if len(boxes) <= MOST_LABELS else ():
-            _paint_label(
-                pen, f"{outline.label} {outline.confidence:.0%}", outline.settled, box, main, taken, boxes
-            )
-
-
 def _paint_outline(pen: Pen, outline: Outline, zoom: float, ink: str) -> QRectF:
     """Returns the box around it."""
     tracer = contourpy.contour_generator(z=outline.coverage, line_type="ChunkCombinedNan")
@@ -187,25 +186,3 @@ def _paint_outline(pen: Pen, outline: Outline, zoom: float, ink: str) -> QRectF:
     else:
         pen.dots(xs[np.isfinite(xs)], ys[np.isfinite(ys)], min(0.7 + zoom / 8, 1.6), ink)
     return QRectF(QPointF(np.nanmin(xs), np.nanmin(ys)), QPointF(np.nanmax(xs), np.nanmax(ys)))
-
-
-def _paint_label(
-    pen: Pen,
-    label: str,
-    settled: bool,
-    around: QRectF,
-    main: QRectF,
-    taken: list[QRectF],
-    objects: list[QRectF],
-) -> None:
-    """Above an object, or else below or across it, where no other label has `taken` the place and it hides least."""
-    width = min(text_width(label, bold=True) + 10, main.width())
-    left = min(max(around.center().x() - width / 2, 0), main.width() - width)
-    tops = around.top() - 20, around.bottom() + 3, around.bottom() - 17
-    boxes = [QRectF(left, top, width, 17) for top in tops if 0 <= top <= main.height() - 17]
-    free = [box for box in boxes if not any(map(box.intersects, taken))]
-    if box := min(free, key=lambda box: sum(map(box.intersects, objects)), default=None):
-        taken.append(box)
-        pen.box(box, tint(pen.theme.panel, 0.88), radius=4)
-        color = pen.theme.text if settled else pen.theme.warning
-        pen.text(box.center().x(), box.center().y(), label, color, align="center", bold=True, room=width)

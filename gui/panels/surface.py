@@ -8,7 +8,7 @@ from PyQt6.QtCore import QRectF
 
 from ...core.arrays import Array
 from ...core.engine.displays import Axis, pooled
-from ..pen import Pen
+from ..pen import Pen, text_width
 from ..theme import tint
 
 MOST_VERTICES = 33
@@ -96,7 +96,11 @@ class Surface:
         """A blend is named where it leads. Along the near edge, its name would lie beside the other one's goal."""
         x, y = map(float, self.project(float(is_across), float(not is_across), 1))
         on_right = x > self._center.x()
-        pen.text(x + (36 if on_right else -36), y + 34, axis.title, align="right" if on_right else "left")
+        # Each keeps to its own half, on two lines if need be.
+        edge, align = (x + 36, "right") if on_right else (x - 36, "left")
+        fits = text_width(axis.title) < abs(edge - self._center.x()) - 4
+        for line, words in enumerate([axis.title] if fits else axis.title.split(" ", 1)):
+            pen.text(edge, y + 34 + 12 * line, words, align=align)
         pen.arrow(x, y + 25, x, y + 8, pen.theme.faint, 1)
 
     def _label_edge(self, pen: Pen, axis: Axis, is_across: bool, color: str) -> None:

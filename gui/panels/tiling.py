@@ -15,8 +15,10 @@ def tiles(
         tall = (room.height() - (rows - 1) * gap) / rows - above - below
         return min(tall, (room.width() - (columns - 1) * gap) / columns / aspect)
 
-    columns = max(range(count, 0, -1), key=height_with)
-    height, rows = max(math.floor(height_with(columns)), 4), math.ceil(count / columns)
+    rows = math.ceil(count / max(range(count, 0, -1), key=height_with))
+    # As even as the rows can be: ten as 5 + 5, and not as 8 + 2.
+    columns = math.ceil(count / rows)
+    height = max(math.floor(height_with(columns)), 4)
     width = max(round(height * aspect), 4)
     # Spare width goes between the pictures, where captions can use it, but not without end.
     across = min((room.width() + gap) / columns, 1.5 * width + gap)

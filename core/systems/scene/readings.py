@@ -30,6 +30,8 @@ class Outline:
     top: float
     color: tuple[float, float, float]
     label: str
+    shape: str
+    """The shape's name, which is the label where room is short."""
     confidence: float
     settled: bool = True
 
@@ -129,11 +131,19 @@ class SceneReadings:
         shapes = self.problem.shapes
         patch = patch_for(shapes, placed)
         left, top = placed.x - patch.width // 2, placed.y - patch.height // 2
-        label = f"{placed.color} {shapes.names[placed.shape]}"
+        name = shapes.names[placed.shape]
+        label = f"{placed.color} {name}"
         if placed.is_posed:
-            label = f"{shapes.names[placed.shape]} {round(placed.angle) % 360}° ×{placed.scale:.2f}"
+            label = f"{name} {round(placed.angle) % 360}° ×{placed.scale:.2f}"
         return Outline(
-            silhouette(shapes, placed), left, top, placed.ink, label, min(max(confidence, 0), 1), settled
+            silhouette(shapes, placed),
+            left,
+            top,
+            placed.ink,
+            label,
+            name,
+            min(max(confidence, 0), 1),
+            settled,
         )
 
     def _outcome(self, position: str) -> Outcome:

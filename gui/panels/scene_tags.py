@@ -1,0 +1,49 @@
+"""The labels on a scene's objects, placed where they hide least."""
+
+from itertools import product
+
+from PyQt6.QtCore import QRectF
+
+from ...core.systems.scene.readings import Outline
+from ..pen import Pen, text_width
+from ..theme import tint
+
+HEIGHT = 17
+# A label wider than this share of the picture would cover the neighbors.
+WIDEST = 0.5
+
+
+class Tags:
+    def __init__(self, picture: QRectF, objects: list[QRectF]) -> None:
+        """The boxes around the `objects` are measured from the picture's corner."""
+        self._room, self._objects = QRectF(0, 0, picture.width(), picture.height()), objects
+        self.taken: list[QRectF] = []
+
+    def paint(self, pen: Pen, outline: Outline, ending: str, around: QRectF) -> list[QRectF]:
+        """Returns the place that it took, unless none was free."""
+        text = outline.label + ending
+        if text_width(text, bold=True) > WIDEST * self._room.width():
+            text = outline.shape + ending
+        width = min(text_width(text, bold=True) + 10, self._room.width())
+        free = [box for box in self._places(around, width) if not any(map(box.intersects, self.taken))]
+        if not free:
+            return []
+        box = min(free, key=self._hidden_by)
+        pen.box(box, tint(pen.theme.panel, 0.88), radius=4)
+        color = pen.theme.text if outline.settled else pen.theme.warning
+        pen.text(box.center().x(), box.center().y(), text, color, align="center", bold=True, room=width)
+        return [box]
+
+    def _places(self, around: QRectF, width: float) -> list[QRectF]:
+        """Above the object, below it or across its foot; centered on it, or flush with one side."""
+        lefts = around.center().x() - width / 2, around.left(), around.right() - width
+        tops = around.top() - HEIGHT - 3, around.bottom() + 3, around.bottom() - HEIGHT
+        return [
+            QRectF(min(max(left, 0), self._room.width() - width), top, width, HEIGHT)
+            for left, top in product(lefts, tops)
+            if 0 <= top <= self._room.height() - HEIGHT
+        ]
+
+    def _hidden_by(self, box: QRectF) -> float:
+        shared = map(box.intersected, self._objects)
+        return sum(part.width() * part.height() for part in shared)
