@@ -8,7 +8,17 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QFontMetricsF, QImage, QPaintEngine, QPainter, QPainterPath, QPen, QPixmap
+from PyQt6.QtGui import (
+    QBrush,
+    QColor,
+    QFontMetricsF,
+    QImage,
+    QPaintEngine,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPixmap,
+)
 
 from ..core.arrays import Array
 from . import theme
@@ -100,11 +110,10 @@ class Pen:
         if room is not None and width > room:
             text = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideRight, room)
             width = text_width(text, size, bold)
-        self.painter.setFont(font)
+        left, baseline = x - width * {"left": 0, "center": 0.5, "right": 1}[align], y + 0.36 * size
         self.painter.setPen(tint(color or self.theme.muted))
-        self.painter.drawText(
-            QPointF(x - width * {"left": 0, "center": 0.5, "right": 1}[align], y + 0.36 * size), text
-        )
+        self.painter.setFont(font)
+        self.painter.drawText(QPointF(left, baseline), text)
         return width
 
     def upright_text(
@@ -218,14 +227,14 @@ class Pen:
         """(n, 4, 2) convex quadrilaterals in (n, 3) colors, in order."""
         painter = self.painter
         painter.setPen(Qt.PenStyle.NoPen)
-        codes = (colors.astype(np.uint32) @ np.array([1 << 16, 1 << 8, 1], np.uint32)).tolist()
+        # Shades that the eye cannot tell apart share a brush, since making one takes longer than a facet does.
+        codes = ((colors.astype(np.uint32) | 3) @ np.array([1 << 16, 1 << 8, 1], np.uint32)).tolist()
         with self._crisp():
             for quad, code in zip(quadrilaterals(corners), codes, strict=True):
-                color = QColor(code)
-                painter.setBrush(color)
+                painter.setBrush(_brush(code))
                 if not self.is_raster:
                     # Viewers of vector files show hairlines between facets that only abut.
-                    painter.setPen(QPen(color, 0.5))
+                    painter.setPen(QPen(_brush(code), 0.5))
                 painter.drawConvexPolygon(quad)
 
     def dots(
@@ -262,6 +271,11 @@ class Pen:
         with self._crisp():
             self.painter.drawImage(area, image)
         self.painter.setOpacity(earlier)
+
+
+@lru_cache(8192)
+def _brush(code: int) -> QBrush:
+    return QBrush(QColor(code))
 
 
 @lru_cache(1)

@@ -21,6 +21,8 @@ from ...widgets import Readout, across, button, down, label
 @dataclass(frozen=True)
 class Fault:
     key: str
+    title: str
+    """Shorter than the setting's own, so that the value fits beside it."""
     stops: tuple[float, ...]
     """From the mildest to the worst."""
     words: Callable[[Any], str]
@@ -28,11 +30,11 @@ class Fault:
 
 SHARES = tuple(step / 20 for step in range(21))
 FAULTS = (
-    Fault("ticks", (64, 48, 32, 24, 16, 12, 8, 6, 5, 4, 3), str),
-    Fault("jitter", tuple(step / 100 for step in range(31)), "{:.2f} cycle".format),
-    Fault("dropped", SHARES, "{:.0%}".format),
-    Fault("dead", SHARES, "{:.0%}".format),
-    Fault("weight_bits", (0, 8, 6, 5, 4, 3, 2, 1), lambda bits: str(bits or "exact")),
+    Fault("ticks", "Ticks", (64, 48, 32, 24, 16, 12, 8, 6, 5, 4, 3), str),
+    Fault("jitter", "Jitter", tuple(step / 100 for step in range(31)), "{:.2f} cycle".format),
+    Fault("dropped", "Dropped", SHARES, "{:.0%}".format),
+    Fault("dead", "Dead", SHARES, "{:.0%}".format),
+    Fault("weight_bits", "Bits", (0, 8, 6, 5, 4, 3, 2, 1), lambda bits: str(bits or "exact")),
 )
 
 
@@ -72,9 +74,8 @@ class FaultBar(QWidget):
         self.values[fault.key] = Readout(knob.title, "right", size=12, bold=True)
         holder = QWidget()
         holder.setToolTip(f"<p>{knob.description} ({knob.key})</p>")
-        holder.setLayout(
-            down(across(label(knob.title, "muted"), (self.values[fault.key], 1)), slider, spacing=0)
-        )
+        heading = across(label(fault.title, "muted"), (self.values[fault.key], 1))
+        holder.setLayout(down(heading, slider, spacing=0))
         return holder
 
     def _begin_gesture(self) -> None:
