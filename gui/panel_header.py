@@ -5,6 +5,7 @@ from PyQt6.QtGui import QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QWidget
 
 from . import theme
+from .backdrop import Backdrop
 from .keyboard import release_keyboard
 from .panel_view import PanelView
 from .panels.base import PADDING, Option
@@ -19,7 +20,7 @@ class PanelHeader(QWidget):
 
     def __init__(self, view: PanelView) -> None:
         super().__init__()
-        self._view = view
+        self._view, self._backdrop = view, Backdrop()
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setToolTip(f"<p>{view.panel.help}</p>")
         view.reconfigured.connect(self.update)
@@ -45,26 +46,29 @@ class PanelHeader(QWidget):
         return chips
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
-        panel, middle = self._view.panel, HEADER / 2 + 1
+        panel, shot = self._view.panel, self._view.shot()
+        key = (panel.options(shot) if panel.can_show(shot) else (), *panel.chosen.items())
         with QPainter(self) as painter:
-            pen = Pen(painter)
             # Vector files do not clip a widget's painting by themselves.
             painter.setClipRect(self.rect())
-            pen.box(QRectF(self.rect()), pen.theme.window)
-            pen.card(QRectF(0, 0, self.width(), HEADER + 16), pen.theme.panel)
-            pen.text(PADDING + 2, middle, panel.title, pen.theme.text, size=theme.BODY, bold=True)
-            for area, option, choice in self.controls():
-                is_chosen = option.in_menu or choice == panel.choice(option.key, self._view.shot())
-                if is_chosen:
-                    pen.box(area, pen.theme.raised if option.in_menu else pen.theme.selection, radius=5)
-                pen.text(area.left() + 7, middle, choice, pen.theme.text if is_chosen else None, room=111)
-                if option.in_menu:
-                    x = area.right() - 10
-                    pen.polygon(
-                        (x - 3.5, x + 3.5, x), (middle - 2, middle - 2, middle + 2.5), pen.theme.muted
-                    )
-            for offset in (-5, 0, 5):
-                pen.circle(self.width() - 18 + offset, middle, 1.4, pen.theme.muted)
+            # A recording paints the whole window for every frame.
+            self._backdrop.draw(Pen(painter), QRectF(self.rect()), key, self._paint)
+
+    def _paint(self, pen: Pen) -> None:
+        panel, middle = self._view.panel, HEADER / 2 + 1
+        pen.box(QRectF(self.rect()), pen.theme.window)
+        pen.card(QRectF(0, 0, self.width(), HEADER + 16), pen.theme.panel)
+        pen.text(PADDING + 2, middle, panel.title, pen.theme.text, size=theme.BODY, bold=True)
+        for area, option, choice in self.controls():
+            is_chosen = option.in_menu or choice == panel.choice(option.key, self._view.shot())
+            if is_chosen:
+                pen.box(area, pen.theme.raised if option.in_menu else pen.theme.selection, radius=5)
+            pen.text(area.left() + 7, middle, choice, pen.theme.text if is_chosen else None, room=111)
+            if option.in_menu:
+                x = area.right() - 10
+                pen.polygon((x - 3.5, x + 3.5, x), (middle - 2, middle - 2, middle + 2.5), pen.theme.muted)
+        for offset in (-5, 0, 5):
+            pen.circle(self.width() - 18 + offset, middle, 1.4, pen.theme.muted)
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
         if not event:

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from PyQt6.QtCore import QPointF, QRectF
-from PyQt6.QtGui import QImage, QPainter
 
 from ...core.arrays import Array
+from ..backdrop import Backdrop
 from ..pen import Pen
 from ..shot import Request, Shot
-from ..theme import tint
 
 PADDING = 10
 
@@ -48,9 +47,8 @@ class Panel:
     def __init__(self) -> None:
         self.chosen: dict[str, str] = {}
         self.area = QRectF()
-        """Where it was last painted. Mouse positions are in the same units."""
-        self._asked: Hashable = None
-        self._backdrop: tuple[Hashable, QImage] | None = None
+        """Where it was last painted. Pointer positions are in the same units."""
+        self._backdrop = Backdrop()
 
     def draw(self, pen: Pen, width: float, height: float, shot: Shot) -> None:
         self.area = QRectF(0, 0, width, height)
@@ -94,21 +92,4 @@ class Panel:
 
     def backdrop(self, pen: Pen, key: Hashable, paint: Callable[[Pen], None]) -> None:
         """Paint the backdrop, which stays the same until `key` does, from a cached picture where possible."""
-        if not pen.is_raster:
-            paint(pen)
-            return
-        scale, width, height = pen.scale, self.area.width(), self.area.height()
-        key = (key, width, height, scale, pen.theme.name)
-        # A backdrop that changes with every frame is not worth keeping, so it is kept only when asked for twice.
-        is_new, self._asked = key != self._asked, key
-        if is_new:
-            paint(pen)
-            return
-        if not self._backdrop or self._backdrop[0] != key:
-            image = QImage(round(width * scale), round(height * scale), QImage.Format.Format_RGB32)
-            image.setDevicePixelRatio(scale)
-            image.fill(tint(pen.theme.panel))
-            with QPainter(image) as painter:
-                paint(Pen(painter))
-            self._backdrop = key, image
-        pen.image(self.area, self._backdrop[1])
+        self._backdrop.draw(pen, self.area, key, paint)
