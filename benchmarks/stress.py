@@ -1,12 +1,10 @@
-"""A seeded random user: python -m benchmarks.stress [ACTIONS] [SEED], or `memory [MINUTES]` for long play.
+"""A seeded random user: python -m benchmarks.stress [ACTIONS] [SEED]
 
 Any exception fails the run, and so does an action that takes over 20 s of CPU, unsaved work that goes without a
 question, a saved run that does not open again, or a half-written file that is left behind.
 """
 
-import gc
 import random
-import resource
 import sys
 import tempfile
 import time
@@ -36,7 +34,6 @@ from phasorscope.core.engine.contract import Breakpoint
 from phasorscope.core.engine.jobs import complete
 from phasorscope.core.files.inputs import open_input
 from phasorscope.core.files.presets import presets
-from phasorscope.core.systems import families
 from phasorscope.gui.application import start_qt
 
 Button = QMessageBox.StandardButton
@@ -297,32 +294,6 @@ class Monkey:
             self._launch()
 
 
-def resident_megabytes():
-    gc.collect()
-    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 1e6
-
-
-def long_play(minutes=30):
-    """Each workspace plays its first preset over and over for its share of the time, drawn ten times a second."""
-    from benchmarks.frames import open_window
-
-    for family in families():
-        application, window = open_window(family)
-        player, sizes = window.page.player, []
-        ticks = round(600 * float(minutes) / len(families()))
-        for tick in range(ticks):
-            player.clock = lambda now=tick / 10: now
-            if not player.playing:
-                player.play()
-            player.tick()
-            player.timer.stop()
-            application.processEvents()
-            if (tick + 1) % (ticks // 4) == 0:
-                sizes.append(f"{resident_megabytes():.0f}")
-        print(f"{family}: {', '.join(sizes)} MB after each quarter", flush=True)
-        window.close()
-
-
 def main(actions="20000", seed="0"):
     start_qt(offscreen=True)
     with tempfile.TemporaryDirectory() as folder:
@@ -333,4 +304,4 @@ def main(actions="20000", seed="0"):
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        long_play(*sys.argv[2:]) if sys.argv[1:2] == ["memory"] else main(*sys.argv[1:])
+        main(*sys.argv[1:])
