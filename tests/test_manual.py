@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -81,3 +82,30 @@ def test_links_lead_somewhere(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in headings
             ], anchor
+
+
+WHAT_THE_READER_HAS = """
+import numpy as np
+import phasorscope
+from PyQt6.QtCore import QTimer
+from phasorscope.gui.application import start_qt
+
+X, Y, Z = codebooks = np.random.default_rng(0).choice([-1.0, 1.0], (3, 3, 256))
+b = composite = X[0] * Y[1] * Z[2]
+history, picture = np.stack([codebooks[:, 0]] * 3), "picture.png"
+np.save("old.npy", {"b": b, "X": X, "Y": Y, "Z": Z})
+
+application = start_qt(offscreen=True)
+closer = QTimer(interval=50, timeout=application.closeAllWindows)
+closer.start()
+"""
+
+
+@pages_with("python")
+def test_python_examples_run(page, desk):
+    # In a process of its own, because an example may add a rule or open a window.
+    code = WHAT_THE_READER_HAS + "".join(blocks(page, "python"))
+    done = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, timeout=120, check=False
+    )
+    assert done.returncode == 0, done.stderr

@@ -1,11 +1,11 @@
-from ..examine_bar import ExamineBar
 from ..layout import column, row
 from ..panels.activations import ActivationsPanel
 from ..panels.circuit import CircuitPanel
-from ..panels.codebooks import CodebooksPanel
-from ..panels.findings import FindingsPanel
+from ..panels.examine.bar import ExamineBar
+from ..panels.examine.codebooks import CodebooksPanel
+from ..panels.examine.findings import FindingsPanel
+from ..panels.examine.reading import ReadingPanel
 from ..panels.landscape import LandscapePanel
-from ..panels.reading import ReadingPanel
 from ..panels.wheels import WheelsPanel
 from . import Workspace
 

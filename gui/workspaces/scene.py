@@ -1,9 +1,9 @@
 from ..layout import column, row
 from ..panels.activations import ActivationsPanel
 from ..panels.circuit import CircuitPanel
-from ..panels.frames import FramesPanel
 from ..panels.landscape import LandscapePanel
-from ..panels.scene import ScenePanel
+from ..panels.scene.frames import FramesPanel
+from ..panels.scene.picture import ScenePanel
 from ..panels.wheels import WheelsPanel
 from . import Workspace
 

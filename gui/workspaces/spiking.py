@@ -1,7 +1,7 @@
 from ..layout import column, row
 from ..panels.activations import ActivationsPanel
 from ..panels.landscape import LandscapePanel
-from ..panels.scene import ScenePanel
+from ..panels.scene.picture import ScenePanel
 from ..panels.spiking.clocks import ClocksPanel
 from ..panels.spiking.fault_bar import FaultBar
 from ..panels.spiking.neuron import NeuronPanel

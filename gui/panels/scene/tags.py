@@ -4,9 +4,9 @@ from itertools import product
 
 from PyQt6.QtCore import QRectF
 
-from ...core.systems.scene.readings import Outline
-from ..pen import Pen, text_width
-from ..theme import tint
+from ....core.systems.scene.readings import Outline
+from ...pen import Pen, text_width
+from ...theme import tint
 
 HEIGHT = 17
 # A label wider than this share of the picture would cover the neighbors.

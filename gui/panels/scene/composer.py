@@ -7,13 +7,13 @@ import numpy as np
 from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QColor
 
-from ...core.systems.scene.colors import RGB
-from ...core.systems.scene.composition import Composition
-from ...core.systems.scene.painting import Placed, patch_for, stamp_of
-from ...core.systems.scene.poses import swung
-from ..pen import Pen, stencil_of
-from ..shot import Change, Request, Revise, Shot
-from .base import Offer, Option, Panel
+from ....core.systems.scene.colors import RGB
+from ....core.systems.scene.composition import Composition
+from ....core.systems.scene.painting import Placed, patch_for, stamp_of
+from ....core.systems.scene.poses import swung
+from ...pen import Pen, stencil_of
+from ...shot import Change, Request, Revise, Shot
+from ..base import Offer, Option, Panel
 
 Point = tuple[float, float]
 NOISE_LEVELS = (0, 0.05, 0.1, 0.2, 0.3)

@@ -3,7 +3,7 @@
 from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QFontMetricsF
 
-from .. import theme
+from ... import theme
 
 
 def prose_height(text: str, width: float, size: int) -> float:

@@ -4,14 +4,14 @@ from functools import partial
 
 from PyQt6.QtWidgets import QWidget
 
-from ..core.engine.contract import Intervention
-from ..core.systems.examine.case import Case
-from ..core.systems.examine.report import Report
-from ..core.systems.examine.system import CONTINUE
-from ..core.systems.factorize.layout import LayoutChoice
-from .session import Session
-from .shot import Seek
-from .widgets import Choice, across, button, label
+from ....core.engine.contract import Intervention
+from ....core.systems.examine.case import Case
+from ....core.systems.examine.report import Report
+from ....core.systems.examine.system import CONTINUE
+from ....core.systems.factorize.layout import LayoutChoice
+from ...session import Session
+from ...shot import Seek
+from ...widgets import Choice, across, button, label
 
 AUTOMATIC = "auto"
 KNOBS = {knob.key: knob for knob in LayoutChoice.knobs()}

@@ -5,16 +5,16 @@ import numpy as np
 from PyQt6.QtCore import QPointF, QRectF
 from PyQt6.QtGui import QColor
 
-from ...core.arrays import Array
-from ...core.engine.displays import pooled
-from ...core.systems.scene.composition import Composition
-from ...core.systems.scene.readings import Outline, Overlays, Pictures
-from .. import theme
-from ..pen import Pen, picture_of, stencil_of
-from ..shot import Request, Shot
-from .base import PADDING, Offer, Option, Panel
+from ....core.arrays import Array
+from ....core.engine.displays import pooled
+from ....core.systems.scene.composition import Composition
+from ....core.systems.scene.readings import Outline, Overlays, Pictures
+from ... import theme
+from ...pen import Pen, picture_of, stencil_of
+from ...shot import Request, Shot
+from ..base import PADDING, Offer, Option, Panel
 from .composer import Composer
-from .scene_tags import Tags
+from .tags import Tags
 
 CAPTION, GAP = 18, 10
 MOST_LABELS = 24

@@ -5,15 +5,15 @@ import math
 import numpy as np
 from PyQt6.QtCore import QPointF, QRectF
 
-from ...core.arrays import Array
-from ...core.systems.examine.case import Case, Likeness
-from ...core.systems.examine.report import Load, Report
-from .. import theme
-from ..pen import Pen, picture_of, text_width
-from ..shot import Shot
-from .base import PADDING, Panel
-from .chart import scientific
-from .tiling import tiles
+from ....core.arrays import Array
+from ....core.systems.examine.case import Case, Likeness
+from ....core.systems.examine.report import Load, Report
+from ... import theme
+from ...pen import Pen, picture_of, text_width
+from ...shot import Shot
+from ..base import PADDING, Panel
+from ..chart import scientific
+from ..tiling import tiles
 
 HEADING, CAPTION, GAUGE, GAP, LEGEND = 18, 18, 50, 10, 30
 # More rings than this would hide the matrix.

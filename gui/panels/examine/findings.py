@@ -8,14 +8,14 @@ from itertools import groupby
 import numpy as np
 from PyQt6.QtCore import QPointF, QRectF
 
-from ...core.arrays import Array
-from ...core.engine.displays import pooled
-from ...core.systems.examine.case import Case, Review
-from ...core.systems.examine.report import Report
-from .. import theme
-from ..pen import Pen, picture_of, text_width
-from ..shot import Request, Seek, Shot
-from .base import PADDING, Panel
+from ....core.arrays import Array
+from ....core.engine.displays import pooled
+from ....core.systems.examine.case import Case, Review
+from ....core.systems.examine.report import Report
+from ... import theme
+from ...pen import Pen, picture_of, text_width
+from ...shot import Request, Seek, Shot
+from ..base import PADDING, Panel
 from .prose import prose_height
 
 LINE, GAP, INDENT, LANE = 18, 5, 14, 11

@@ -5,12 +5,12 @@ from functools import partial
 import numpy as np
 from PyQt6.QtCore import QPointF, QRectF
 
-from ...core.arrays import Array
-from ...core.systems.examine.case import Case, Use
-from .. import theme
-from ..pen import Pen, text_width
-from ..shot import Change, Request, Shot
-from .base import PADDING, Offer, Panel
+from ....core.arrays import Array
+from ....core.systems.examine.case import Case, Use
+from ... import theme
+from ...pen import Pen, text_width
+from ...shot import Change, Request, Shot
+from ..base import PADDING, Offer, Panel
 from .prose import prose_height
 
 ROW, TIGHT_ROW, CHIP = 26, 17, 30

@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 from PyQt6.QtCore import QPointF, QRectF
 
-from ...core.arrays import Array
-from ...core.systems.pose.hierarchy import ANGLE, SCALE
-from ...core.systems.pose.readings import Frames
-from ...core.systems.scene.encoding import SHAPE
-from .. import theme
-from ..pen import Pen, picture_of, text_width
-from ..shot import Shot
-from ..theme import tint
-from .base import PADDING, Panel
+from ....core.arrays import Array
+from ....core.systems.pose.hierarchy import ANGLE, SCALE
+from ....core.systems.pose.readings import Frames
+from ....core.systems.scene.encoding import SHAPE
+from ... import theme
+from ...pen import Pen, picture_of, text_width
+from ...shot import Shot
+from ...theme import tint
+from ..base import PADDING, Panel
 
 HEADING, AXIS, ROW_GAP, ROW_LABEL, LINK = 20, 32, 8, 22, 66
 # The log-polar picture and the scores are this many times as wide as the Cartesian picture.

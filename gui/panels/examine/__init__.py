@@ -1,0 +1,1 @@
+"""The panels and the toolbar for a user's own problem."""
