@@ -28,7 +28,7 @@ class Tags:
         free = [box for box in self._places(around, width) if not any(map(box.intersects, self.taken))]
         if not free:
             return []
-        box = min(free, key=self._hidden_by)
+        box = min(free, key=lambda box: self._hidden_by(box, around))
         pen.box(box, tint(pen.theme.panel, 0.88), radius=4)
         color = pen.theme.text if outline.settled else pen.theme.warning
         pen.text(box.center().x(), box.center().y(), text, color, align="center", bold=True, room=width)
@@ -44,6 +44,7 @@ class Tags:
             if 0 <= top <= self._room.height() - HEIGHT
         ]
 
-    def _hidden_by(self, box: QRectF) -> float:
-        shared = map(box.intersected, self._objects)
-        return sum(part.width() * part.height() for part in shared)
+    def _hidden_by(self, box: QRectF, own: QRectF) -> float:
+        """A label on a neighbor would seem to name that one, so its own object counts for less."""
+        shared = [(box.intersected(other), 0.2 if other == own else 1) for other in self._objects]
+        return sum(part.width() * part.height() * weight for part, weight in shared)
