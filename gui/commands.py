@@ -101,14 +101,16 @@ def _save(window: "Window") -> None:
 
 
 def _sidebar(key: str, title: str, shortcut: str, icon: str) -> Command:
-    return Command(
-        key,
-        title,
-        lambda w: w.page.show_sidebar(key, not w.page.shows(key)),
-        (shortcut,),
-        icon,
-        lambda w: w.page.shows(key),
-    )
+    def toggle(window: "Window") -> None:
+        window.page.show_sidebar(key, not window.page.shows(key))
+        if window.page.shows(key):
+            window.tab_from = window.page.sidebars[key]
+
+    return Command(key, title, toggle, (shortcut,), icon, lambda w: w.page.shows(key))
+
+
+def _undo(window: "Window") -> None:
+    window.author.undo() if window.author.has_keyboard else window.page.session.undo.undo()
 
 
 def _explain(window: "Window") -> None:
@@ -154,7 +156,7 @@ MENUS: dict[str, list[Command | None]] = {
         Command("quit", "&Quit", lambda w: w.close(), ("Ctrl+Q",)),
     ],
     "&Edit": [
-        Command("undo", "&Undo", lambda w: w.page.session.undo.undo(), ("Ctrl+Z",)),
+        Command("undo", "&Undo", _undo, ("Ctrl+Z",)),
         Command("redo", "&Redo", lambda w: w.page.session.undo.redo(), ("Ctrl+Shift+Z", "Ctrl+Y")),
         None,
         Command("copy", "&Copy picture of the window", export.copy_window, ("Ctrl+Shift+C",)),

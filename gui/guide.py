@@ -16,7 +16,7 @@ STOPS: tuple[tuple[str, str, Callable[["Window"], QWidget]], ...] = (
     (
         "This is a live system",
         "Every panel draws the same running state. Hover to read values, right-click for more, and double-click "
-        "to enlarge. F1 says what each one shows.",
+        "to enlarge. Without a mouse, Tab reaches a panel and P points into it. F1 says what each one shows.",
         lambda window: window.page.area,
     ),
     (

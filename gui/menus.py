@@ -111,7 +111,7 @@ class MenuBar(QMenuBar):
         recording = theme.current().bad if window.recorder.path else None
         self.commands["record"].setIcon(theme.icon(COMMANDS["record"].icon, recording))
         for key, text, possible in (
-            ("undo", undo.undoText(), undo.canUndo()),
+            ("undo", undo.undoText(), undo.canUndo() or window.author.shows_editor),
             ("redo", undo.redoText(), undo.canRedo()),
         ):
             self.commands[key].setText(f"{COMMANDS[key].title} {text}")

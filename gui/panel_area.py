@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from PyQt6.QtCore import QByteArray, QEvent, QRectF, Qt
+from PyQt6.QtCore import QByteArray, QEvent, QRectF, QSize, Qt
 from PyQt6.QtGui import QResizeEvent
 from PyQt6.QtWidgets import QDockWidget, QMainWindow
 
@@ -121,15 +121,23 @@ class PanelArea(QMainWindow):
     def stretch(self, name: str, way: Qt.Orientation, by: int) -> None:
         self._customize()
         dock = self.docks[name]
-        self.resizeDocks([dock], [(dock.width() if way == ACROSS else dock.height()) + by], way)
+        size = dock.size() + (QSize(by, 0) if way == ACROSS else QSize(0, by))
+        if dock.isFloating():
+            dock.resize(size)
+        else:
+            self.resizeDocks([dock], [size.width() if way == ACROSS else size.height()], way)
 
     def put_after(self, name: str, neighbor: str, way: Qt.Orientation) -> None:
         """Right of a neighbor or below it, in half of the room that the neighbor had."""
         self._customize()
         moved, other = self.docks[name], self.docks[neighbor]
         half = (other.width() if way == ACROSS else other.height()) // 2
+        had_keyboard = self.focusWidget() is self.views[name]
         moved.setFloating(False)
         self.splitDockWidget(other, moved, way)
+        if had_keyboard:
+            moved.show()
+            self.views[name].setFocus()
         self.resizeDocks([other, moved], [half, half], way)
 
     def toggle_zoom(self, name: str) -> None:

@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QApplication, QMenu
 from .keyboard import ENTER
 from .panels.base import Option, Panel
 from .pen import Pen
-from .pointing import Gesture, Pointable
+from .pointing import Gesture, Pointable, is_aiming
 from .shot import Request, Shot
 from .widgets import menu_entry, popup_menu, submenu
 
@@ -46,8 +46,7 @@ class PanelView(Pointable):
             pen, began = Pen(painter), time.monotonic()
             self.panel.draw(pen, self.width(), self.height(), self.shot())
             self.painted.emit(time.monotonic() - began)
-            if self.hasFocus():
-                pen.box(QRectF(self.rect()).adjusted(1, 1, -1, -1), None, pen.theme.accent, width=2)
+            self.paint_focus(pen)
             self.paint_crosshair(pen)
 
     def sizeHint(self) -> QSize:
@@ -58,7 +57,7 @@ class PanelView(Pointable):
         self.update()
         if self.crosshair is not None:
             self._read_out(self.crosshair)
-        elif self.underMouse():
+        elif self.underMouse() and not is_aiming():
             self._read_out(QPointF(self.mapFromGlobal(QCursor.pos())))
 
     def _read_out(self, point: QPointF) -> None:

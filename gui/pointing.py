@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from PyQt6.QtCore import QEvent, QPointF, Qt, pyqtSignal
+from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
-from PyQt6.QtWidgets import QWidget
+from PyQt6.QtWidgets import QApplication, QWidget
 
 from .keyboard import ENTER, Key, release_keyboard
 from .panels.base import Panel
@@ -148,6 +148,10 @@ class Pointable(QWidget):
             self.end_aiming()
         super().focusOutEvent(event)
 
+    def paint_focus(self, pen: Pen) -> None:
+        if self.hasFocus():
+            pen.box(QRectF(self.rect()).adjusted(1, 1, -1, -1), None, pen.theme.accent, width=2)
+
     def paint_crosshair(self, pen: Pen) -> None:
         if self.crosshair is None:
             return
@@ -158,3 +162,7 @@ class Pointable(QWidget):
                 pen.line(x + 4 * way.x(), y + 4 * way.y(), x + 12 * way.x(), y + 12 * way.y(), color, width)
             if self.gesture:
                 pen.circle(x, y, 8, None, color, width)
+
+
+def is_aiming() -> bool:
+    return isinstance(focused := QApplication.focusWidget(), Pointable) and focused.crosshair is not None

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from PyQt6.QtCore import QEvent, Qt, pyqtSignal
+from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
-from PyQt6.QtWidgets import QAbstractButton, QMainWindow, QStackedWidget, QTabBar, QWidget
+from PyQt6.QtWidgets import QAbstractButton, QStackedWidget, QTabBar, QWidget
 
 from ..assets import FOLDER
 from ..core.engine.readings import Outcome
@@ -16,7 +16,7 @@ from .documents import Documents
 from .export import actions as export
 from .export.recorder import Recorder
 from .guide import Tour
-from .keyboard import ENTER, belongs_to_control
+from .keyboard import ENTER, KeyboardWindow
 from .lecture.author import Author
 from .lecture.presenter import Presenter
 from .menus import MenuBar, extend_panel_menu
@@ -28,7 +28,7 @@ from .widgets import Choice, Readout, across, down
 from .workspaces import workspaces
 
 
-class Window(QMainWindow):
+class Window(KeyboardWindow):
     theme_changed = pyqtSignal(str)
 
     def __init__(self, opened: Opened, *, autoplay: bool = True) -> None:
@@ -105,8 +105,15 @@ class Window(QMainWindow):
     def turn_to(self, page: Page) -> None:
         if self.page is not page:
             self.page.player.pause()
+        focused = self.focusWidget()
         self._stack.setCurrentWidget(page)
-        page.setFocus()
+        # Whoever turns the page from the tabs, the presets or the list of beats may want to turn another.
+        if (
+            focused is None
+            or focused.focusPolicy() != Qt.FocusPolicy.TabFocus
+            or self._stack.isAncestorOf(focused)
+        ):
+            page.setFocus()
         self.refresh()
 
     def show_opened(self, opened: Opened) -> None:
@@ -182,29 +189,12 @@ class Window(QMainWindow):
         hit = f"Stopped at a breakpoint: {run.hit.described}" if run.hit else ""
         self.status.stand(hit or lesson or (outcome.advice if run.cursor.state.done else ""))
 
-    def event(self, event: QEvent | None) -> bool:
-        asks_first = event is not None and event.type() == QEvent.Type.ShortcutOverride
-        if asks_first and isinstance(event, QKeyEvent) and belongs_to_control(event):
-            event.accept()
-            return True
-        return super().event(event)
-
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
-        """Enter, where no field has used it, presses the button that Tab has reached."""
-        if not event or event.key() not in ENTER:
-            super().keyPressEvent(event)
-        elif isinstance(focused := self.focusWidget(), QAbstractButton):
-            focused.click()
-        elif self.tour.isVisible():
+        is_on_button = isinstance(self.focusWidget(), QAbstractButton)
+        if event and event.key() in ENTER and self.tour.isVisible() and not is_on_button:
             self.tour.advance()
-
-    def focusNextPrevChild(self, next: bool) -> bool:
-        """A control that vanishes hands the keyboard to the run, and not to whichever button comes next."""
-        focused = self.focusWidget()
-        if focused is None or not self.pages or (focused.isVisible() and focused.isEnabled()):
-            return super().focusNextPrevChild(next)
-        self.setFocus()
-        return True
+        else:
+            super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent | None) -> None:
         if event and self.documents.can_receive(event.mimeData()):

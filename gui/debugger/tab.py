@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import ClassVar
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtGui import QKeyEvent
+from PyQt6.QtGui import QFocusEvent, QKeyEvent
 from PyQt6.QtWidgets import QLineEdit, QListWidget, QWidget
 
 from ...core.engine.expressions import variables_at
@@ -46,6 +46,11 @@ class Rows(QListWidget):
     def remove_chosen(self) -> None:
         if self.count():
             self._remove(self.currentRow() if self.currentRow() >= 0 else self.count() - 1)
+
+    def focusInEvent(self, e: QFocusEvent | None) -> None:
+        super().focusInEvent(e)
+        if item := self.currentItem():
+            item.setSelected(True)
 
     def keyPressEvent(self, e: QKeyEvent | None) -> None:
         if e and e.key() == Qt.Key.Key_Delete:

@@ -23,6 +23,7 @@ class WatchesTab(Tab):
         self.examples = button("Examples…", self._offer)
         self.plot = pg.PlotWidget(enableMenu=False)
         self.plot.setAccessibleName("Watch plot")
+        self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.setMinimumHeight(110)
         self.plot.setMouseEnabled(x=True, y=False)
         self.plot.getPlotItem().setContentsMargins(0, 8, 4, 0)

@@ -33,13 +33,19 @@ class Author:
     def _scratch(self) -> tempfile.TemporaryDirectory[str]:
         return tempfile.TemporaryDirectory(prefix="phasorscope-")
 
+    @property
+    def has_keyboard(self) -> bool:
+        return self.editor is not None and self.editor.isAncestorOf(self._window.focusWidget())
+
     def show_editor(self, shown: bool = True) -> None:
-        self.shows_editor = shown
+        is_new, self.shows_editor = shown and not self.shows_editor, shown
         if shown and not self.editor:
             self.editor = LectureEditor(self, self._window.commands)
             self._window.middle.addWidget(self.editor)
         if self.editor:
             self.editor.setVisible(shown and not self.presenter.is_full_screen)
+        if is_new:
+            self._window.tab_from = self.editor
 
     def open(self, path: Path, then: Callable[[], None] = lambda: None) -> None:
         def read() -> Job[Draft]:
@@ -97,6 +103,8 @@ class Author:
                 draft.attached.add(Path(values["input"]))
             self.show_editor()
             self._edit(lambda draft: draft.insert(index, values), index)
+            # The next Tab leads to its title.
+            self._window.tab_from = self.editor and self.editor.buttons["Remove"]
 
         self._window.tasks.start(
             self, "Adding the beat", capture(self._window.page, Path(self._scratch.name)), add

@@ -5,13 +5,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import Qt, QTimer
-from PyQt6.QtGui import QAction
-from PyQt6.QtWidgets import QAbstractItemView, QPlainTextEdit, QWidget
+from PyQt6.QtGui import QAction, QKeyEvent
+from PyQt6.QtWidgets import QAbstractItemView, QApplication, QPlainTextEdit, QWidget
 
 from ...core.engine.jobs import complete
 from ...core.errors import InputError
 from ...core.lectures.timing import as_clock
 from ..debugger.tab import Rows
+from ..keyboard import ENTER
 from ..widgets import Item, across, button, down, label, menu_entry, popup_menu
 from .checking import check_beat
 
@@ -40,6 +41,11 @@ READY_ACTIONS = {
 }
 
 
+class OneLine(QPlainTextEdit):
+    def keyPressEvent(self, e: QKeyEvent | None) -> None:
+        self.focusNextChild() if e and e.key() in ENTER else super().keyPressEvent(e)
+
+
 class LectureEditor(QWidget):
     def __init__(self, author: "Author", actions: Mapping[str, QAction]) -> None:
         super().__init__()
@@ -54,6 +60,7 @@ class LectureEditor(QWidget):
         self.beats.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for signal in (self.beats.itemClicked, self.beats.itemActivated):
             signal.connect(lambda: self._later(partial(self._presenter.show_beat, self.beats.currentRow())))
+        self.beats.currentRowChanged.connect(self._follow_keys)
         model = self.beats.model()
         assert model is not None
         model.rowsMoved.connect(
@@ -74,7 +81,7 @@ class LectureEditor(QWidget):
         self.time_button = button("Time", author.time_beats, "Find out how long each beat lasts in a video")
         rows: list[Item] = []
         for key, (title, example, lines) in FIELDS.items():
-            field = self.fields[key] = QPlainTextEdit()
+            field = self.fields[key] = QPlainTextEdit() if lines > 1 else OneLine()
             field.setAccessibleName(title)
             field.setPlaceholderText(example)
             field.setTabChangesFocus(True)
@@ -124,6 +131,11 @@ class LectureEditor(QWidget):
         """These rebuild the list, which is still handling the mouse."""
         QTimer.singleShot(0, act)
 
+    def _follow_keys(self, row: int) -> None:
+        """The fields and buttons must act on the beat that is marked. The mouse may be starting a drag instead."""
+        if self.beats.hasFocus() and not QApplication.mouseButtons():
+            self._presenter.show_beat(row)
+
     def _offer_actions(self) -> None:
         menu, beat = popup_menu(self), self._presenter.draft.lecture.beats[self._shown_index]
         spotlights = {
@@ -170,10 +182,12 @@ class LectureEditor(QWidget):
         titles = [
             f"{number}  {_timed(beat.title, stopwatch.length(beat))}" for number, beat in enumerate(beats, 1)
         ]
+        self.beats.blockSignals(True)
         if titles != [item.text() for row in range(self.beats.count()) if (item := self.beats.item(row))]:
             self.beats.clear()
             self.beats.addItems(titles)
         self.beats.setCurrentRow(self._presenter.index)
+        self.beats.blockSignals(False)
 
     def _beat_key(self) -> str:
         """The beat in the fields, by its content, since edits move beats about. Empty if there is none."""

@@ -48,6 +48,10 @@ class Stage(Pointable):
     def cues(self) -> Cues:
         return replace(self._cues(), spotlight=self._spotlight[0]) if self._spotlight else self._cues()
 
+    @property
+    def _is_presenting(self) -> bool:
+        return (window := self.window()) is not None and window.isFullScreen()
+
     def show_notice(self, text: str, duration: int = NOTICE_MS) -> None:
         self.notice = text
         self._notice_timer.start(duration)
@@ -59,7 +63,7 @@ class Stage(Pointable):
 
     def _hide_pointer(self) -> None:
         self._pointer_shows = False
-        if (window := self.window()) is not None and window.isFullScreen():
+        if self._is_presenting:
             self.setCursor(Qt.CursorShape.BlankCursor)
         self.update()
 
@@ -97,6 +101,8 @@ class Stage(Pointable):
             if self.notice:
                 self._paint_notice(pen)
             painter.resetTransform()
+            if not self._is_presenting:
+                self.paint_focus(pen)
             self.paint_crosshair(pen)
 
     def _paint_notice(self, pen: Pen) -> None:

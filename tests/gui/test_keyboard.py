@@ -152,6 +152,7 @@ def test_the_menu_arranges_panels(launch):
     assert docks["landscape"].width() > width + 40
     user.press("Return")
     user.pick("Arrange", "Right of", "Circuit")
+    assert user.page.views["landscape"].hasFocus()
     assert docks["landscape"].x() > docks["circuit"].x() and docks["landscape"].y() == docks["circuit"].y()
 
 
@@ -168,3 +169,53 @@ def test_workspace_keys_work_in_a_presentation(launch):
     user = launch()
     user.press("F11", "Ctrl+2")
     assert user.page.workspace.family == "factorize"
+
+
+def test_tab_enters_a_new_side_bar_and_goes_on_after_enter(launch):
+    user = launch("factorize")
+    user.press("S", "Tab")
+    form = user.page.sidebars["settings"]
+    assert form.seed.hasFocus()
+    tab_to(user, form.editors["dimension"][0])
+    user.press("Tab")
+    following = QApplication.focusWidget()
+    user.type(form.editors["dimension"][0], "512")
+    user.press("Tab")
+    assert following.hasFocus() and user.run.settings.dimension == 512
+
+
+def test_the_tabs_keep_the_keyboard_while_they_turn_pages(launch):
+    user = launch()
+    tab_to(user, user.window.tabs)
+    user.press("Right", "Right")
+    assert user.page.workspace.family == "spiking"
+
+
+def test_the_lecture_editor_acts_on_the_marked_beat(launch):
+    user = launch("factorize")
+    for title in ("one", "two"):
+        user.press("Ctrl+B", "Tab", "Ctrl+A", *title, "Return")
+        assert user.window.author.editor.fields["caption"].hasFocus()
+        user.press("Esc")
+    editor, draft = user.window.author.editor, user.window.presenter.draft
+    tab_to(user, editor.beats)
+    user.press("Up")
+    assert editor.beats.hasFocus() and editor.fields["title"].toPlainText().lower() == "one"
+    tab_to(user, editor.buttons["Remove"])
+    user.press("Space")
+    assert [beat.title.lower() for beat in draft.lecture.beats] == ["two"]
+    user.press("Ctrl+Z")
+    assert [beat.title.lower() for beat in draft.lecture.beats] == ["one", "two"]
+
+
+@pytest.mark.parametrize("target", [*workspaces(), "planted-bug", "beat"])
+def test_every_tab_stop_shows_that_it_has_the_keyboard(launch, target):
+    user = launch("scene" if target == "beat" else target)
+    user.press(*(("Ctrl+B", "R", "Space") if target == "beat" else ("L",)), "S", "D", "Tab")
+    seen = []
+    while (focused := QApplication.focusWidget()) not in seen:
+        seen.append(focused)
+        lit = focused.grab().toImage()
+        user.press("Tab")
+        assert focused.grab().toImage() != lit, focused.accessibleName() or focused
+    assert len(seen) > 30

@@ -13,7 +13,7 @@ from ...tasks import as_job
 from ..base import Offer
 from ..legend import Key
 
-OPENING_VIEW = {"unit": "iteration", "speed": 12, "reveal": True}
+OPENING_VIEW = {"sidebars": ["debugger"], "unit": "iteration", "speed": 12, "reveal": True}
 
 
 def colors_of(rules: Sequence[str]) -> list[str]:

@@ -37,7 +37,7 @@ class ExamineBar(QWidget):
             "Go to the first departure", self._seek, "Where your run first leaves a correct rule."
         )
         self.proceed = button("Continue under our rule", self._continue, CONTINUE.description)
-        self.proceed.setDefault(True)
+        self.proceed.setObjectName("suggested")
         layout.addStretch(1)
         layout.addWidget(self.departure)
         layout.addWidget(self.proceed)

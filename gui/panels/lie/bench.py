@@ -3,6 +3,7 @@
 import numpy as np
 
 from ....core.arrays import Array
+from ....core.engine.contract import Profile
 from ....core.systems.lie.readings import Inference, Learned, Tour
 from ...shot import Pick, Request, Shot
 from ..base import Panel
@@ -15,8 +16,8 @@ class Bench:
         self._image = 0
         self._shape: int | None = None
         self._s: Array | None = None
-        self._set_at = 0
-        """The tick of the tour at which s was set."""
+        self._set_at: tuple[Profile, int] | None = None
+        """The system, and the tick of its tour, at which s was set."""
 
     def pick_image(self, index: int) -> None:
         self._image, self._shape, self._s = index, None, None
@@ -25,7 +26,7 @@ class Bench:
         self._shape = index
 
     def set_s(self, s: Array, shot: Shot) -> None:
-        self._s, self._set_at = s, shot.frame[Tour].tick
+        self._s, self._set_at = s, (shot.profile, shot.frame[Tour].tick)
 
     def image(self, shot: Shot) -> int:
         return self._image % len(shot.frame[Learned].examples)
@@ -41,7 +42,7 @@ class Bench:
     def s(self, shot: Shot) -> Array:
         """The user's until the tour moves on, then the tour's, and without either the picked image's."""
         tour = shot.frame[Tour]
-        if self._s is not None and self._set_at == tour.tick:
+        if self._s is not None and self._set_at == (shot.profile, tour.tick):
             return self._s
         if tour.amounts is None:
             return self.inference(shot).s
