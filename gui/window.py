@@ -166,7 +166,9 @@ class Window(KeyboardWindow):
         """Bring everything around the page in line with it."""
         page, session = self.page, self.page.session
         self.menu_bar.refresh()
-        name = session.path.name if session.path else session.run.experiment.name
+        # A beat's run may come from a file with a made-up name.
+        path = None if self.presenter.performance else session.path
+        name = path.name if path else session.run.experiment.name
         self.setWindowTitle(f"{'• ' * session.is_dirty}{name} — Phasorscope")
         self.tabs.blockSignals(True)
         self.tabs.setCurrentIndex(list(workspaces()).index(page.workspace.family))
