@@ -49,6 +49,9 @@ class KeyboardWindow(QMainWindow):
             self.tab_from = now
 
     def event(self, event: QEvent | None) -> bool:
+        if event and event.type() == QEvent.Type.WindowActivate and self.focusWidget() is None:
+            # Or Qt would give the keyboard to the first button, and Space would press that.
+            self.setFocus()
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             focused = self.focusWidget()
             if any(isinstance(focused, kind) and event.key() in keys for kind, keys in OWN_KEYS.items()):

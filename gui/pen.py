@@ -204,7 +204,8 @@ class Pen:
             # Stroking one long wide path takes ten times as long as its segments do.
             ends = np.stack([xs[:-1], ys[:-1], xs[1:], ys[1:]], axis=1)
             self.segments(ends[np.isfinite(ends).all(axis=1)], color, width)
-        else:
+        elif np.ptp(xs) or np.ptp(ys):
+            # Qt writes a path of no length to PDF in a form that viewers complain of.
             self.path(
                 pg.arrayToQPath(np.asarray(xs, float), np.asarray(ys, float), connect="finite"), color, width
             )

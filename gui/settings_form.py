@@ -19,6 +19,7 @@ from PyQt6.QtWidgets import (
 )
 
 from ..core.engine.settings import Knob
+from .keyboard import release_keyboard
 from .session import Session
 from .widgets import Choice, down, label, menu_entry, popup_menu
 
@@ -51,7 +52,7 @@ class Number(QDoubleSpinBox):
         super().keyPressEvent(e)
         if e and e.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             # The keyboard goes back to the run, so that the space bar plays.
-            self.clearFocus()
+            release_keyboard()
 
     def wheelEvent(self, e: QWheelEvent | None) -> None:
         """Scrolling the form must not change the numbers that pass under the pointer."""
@@ -162,7 +163,7 @@ class SettingsForm(QWidget):
             line.setCursorPosition(0)
 
         line.editingFinished.connect(commit_text)
-        line.returnPressed.connect(line.clearFocus)
+        line.returnPressed.connect(release_keyboard)
         return line, show_text
 
     def _path_editor(self, knob: Knob, commit: Callable[[Any], None]) -> Editor:

@@ -219,3 +219,16 @@ def test_every_tab_stop_shows_that_it_has_the_keyboard(launch, target):
         user.press("Tab")
         assert focused.grab().toImage() != lit, focused.accessibleName() or focused
     assert len(seen) > 30
+
+
+@pytest.mark.parametrize("last", ["click", "field"])
+def test_coming_back_to_the_window_gives_no_button_the_keyboard(launch, last):
+    user = launch("factorize")
+    user.press("S")
+    if last == "click":
+        user.click(user.page.views["circuit"])
+    else:
+        user.type(user.page.sidebars["settings"].editors["noise"][0], "0")
+    launch().press("Right")
+    user.press("Space")
+    assert user.page.player.playing

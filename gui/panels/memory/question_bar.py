@@ -11,6 +11,7 @@ from ....core.systems.memory.questions import EXAMPLES, LONGEST, parse
 from ....core.systems.memory.readings import WhereMaps
 from ....core.systems.memory.settings import MemorySettings
 from ....core.systems.memory.suggestions import suggestions
+from ...keyboard import release_keyboard
 from ...session import Session
 from ...widgets import Choice, across, button, down, label, menu_entry, popup_menu
 
@@ -55,7 +56,7 @@ class QuestionBar(QWidget):
         self.refusal.hide()
         self.question.setText(text)
         # Space and the arrows go back to playing and stepping.
-        self.question.clearFocus()
+        release_keyboard()
         self._session.change({"question": text}, mid_run=True)
 
     def _offer_examples(self) -> None:
