@@ -135,7 +135,7 @@ class Stage(Pointable):
         """The gesture, unless a new slide has taken its panel away."""
         return self.gesture if self.gesture and self.gesture.panel in self.slide.panels.values() else None
 
-    def _ask(self, request: Request | None, gesture: Gesture | None = None) -> None:
+    def _ask(self, request: Request | None, gesture: Gesture) -> None:
         if request is not None:
             self._session.handle(request, gesture)
 

@@ -12,7 +12,7 @@ from ..shot import Shot
 from ..theme import tint
 from .base import PADDING, Panel
 
-CAPTION, ARROW = 24, 14
+CAPTION, ARROW, LOWEST_DIAGRAM = 24, 14, 40
 
 
 class CircuitPanel(Panel):
@@ -25,7 +25,9 @@ class CircuitPanel(Panel):
         room = self.area.adjusted(PADDING + 4, 0, -PADDING, -4)
         side = min(room.width() * 0.27, 2.2 * room.height()) if room.width() > 520 else 0
         main = room.adjusted(0, 0, -side - (18 if side else 0), -CAPTION)
-        diagram = QRectF(main.left(), main.top(), main.width(), main.height() * 0.55)
+        # In a low panel the equation gives way, or the nodes on the wire would be smaller than their letters.
+        height = max(0.55 * main.height(), min(LOWEST_DIAGRAM, 0.68 * main.height()))
+        diagram = QRectF(main.left(), main.top(), main.width(), height)
         _paint_diagram(pen, diagram, circuit, shot)
         paint_live_equation(pen, main.adjusted(0, diagram.height() + 2, 0, 0), circuit, 26)
         signals = circuit.signals() if side else ()
