@@ -1,6 +1,9 @@
 """A quick part of `benchmarks.extremes`, and the faults that it has found."""
 
+import os
+import tempfile
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -36,6 +39,25 @@ def test_damaged_files_are_read_or_refused_by_name(tmp_path):
 
 def test_a_full_disk_leaves_the_old_file_and_nothing_else(tmp_path):
     assert {case() for _, case in damage.disks(tmp_path)} == {2}
+
+
+def test_a_read_only_folder_is_refused_and_keeps_the_old_file():
+    user = os.geteuid()
+    # Not in tmp_path, which only its owner may enter.
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for output, arguments in damage.writers(folder).items():
+            folder.chmod(0o755)
+            assert damage.command(*arguments, folder / output) == 0
+            before = {path: path.read_bytes() for path in folder.iterdir()}
+            folder.chmod(0o555)
+            # Permissions do not bind root.
+            os.seteuid(user or 65534)
+            try:
+                assert damage.command(*arguments, folder / output, naming=folder / output) == 2
+            finally:
+                os.seteuid(user)
+            assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
 def test_no_frame_is_written_after_one_has_failed(tmp_path, monkeypatch):
