@@ -110,9 +110,9 @@ def experiment_of_arrays(contents: Contents, changes: Mapping[str, Any], seed: i
     from .systems import factorize
     from .systems.factorize.arguments import documented_layout
     from .systems.factorize.opening import source_from
-    from .systems.factorize.settings import FactorizeSettings
+    from .systems.factorize.settings import settings_of_call
 
-    settings = FactorizeSettings.parse({**documented_layout(contents), **changes})
+    settings = settings_of_call({**documented_layout(contents), **changes})
     source = source_from(contents, settings)
     refuse_unused(changes, source)
     return Experiment(factorize.FAMILY, settings, seed, source, contents.name)

@@ -12,6 +12,7 @@ from ..arrays import Array
 from ..engine.displays import pooled
 from ..resonator.grids import step_of
 from ..resonator.problem import Problem
+from ..resonator.whitening import AS_GOOD_AS_RANDOM, SAMPLED
 from ..vectors.algebra import similarity
 from .findings import Finding
 
@@ -29,30 +30,33 @@ LISTED = 3
 class Likeness:
     """How alike the code vectors of one codebook are. They must be as long as a phasor vector."""
 
-    def __init__(self, codebook: Array, gram: Array | None = None) -> None:
-        """The products between its first code vectors are used again, if someone has them."""
+    def __init__(self, codebook: Array, correlation: float | None = None) -> None:
+        """If someone has its `correlation` already, that spares most codebooks a second look."""
         self._codebook, (size, dimension) = codebook, codebook.shape
         self.chance = 1 / math.sqrt(dimension)
         self.compared = min(size, max(SAMPLED_ROWS, int(math.sqrt(SHOWN_WORK / dimension))))
         """How many code vectors `matrix` covers."""
-        # Neither the first few nor evenly spaced ones are typical of fractional powers.
-        sample = (
-            slice(None)
-            if size <= SAMPLED_ROWS
-            else np.argsort(np.arange(size) ** 2 * 2**0.5 % 1)[:SAMPLED_ROWS]
-        )
-        whole = np.abs(gram) / dimension if gram is not None and len(gram) == size else None
-        table = _cosines(codebook[sample]) if whole is None else whole[sample][:, sample]
-        distinct = table[table <= DUPLICATE]
-        # A table of all pairs has shown already whether there are any.
-        unlike = np.count_nonzero((table if whole is None else whole) <= DUPLICATE)
-        self.duplicates = () if unlike == size * (size - 1) else _duplicates(codebook)
-        self.typical = math.sqrt(float(distinct @ distinct) / max(len(distinct), 1))
-        """The root mean square of the cosines between different code vectors."""
+        known = math.inf if correlation is None or size > SAMPLED else correlation
+        # One copy alone would add 2 to the sum of all squared cosines.
+        is_without_copies = size <= SAMPLED_ROWS and known * size * (size - 1) / dimension < 1.99
+        self.duplicates = () if is_without_copies else _duplicates(codebook)
         # The margin allows for the scatter of so few pairs.
-        self.is_correlated = self.typical**2 > self.chance**2 * (
-            2 + 12 / math.sqrt(max(len(distinct) / 2, 1))
+        self.is_correlated = known > AS_GOOD_AS_RANDOM and self.typical**2 > self.chance**2 * (
+            2 + 12 / math.sqrt(max(len(self._distinct) / 2, 1))
         )
+
+    @cached_property
+    def _distinct(self) -> Array:
+        """Cosines between different code vectors."""
+        # Neither the first few nor evenly spaced ones are typical of fractional powers.
+        sample = np.argsort(np.arange(len(self._codebook)) ** 2 * 2**0.5 % 1)[:SAMPLED_ROWS]
+        table = _cosines(self._codebook[sample])
+        return table[table <= DUPLICATE]
+
+    @property
+    def typical(self) -> float:
+        """The root mean square of the cosines between different code vectors."""
+        return math.sqrt(float(self._distinct @ self._distinct) / max(len(self._distinct), 1))
 
     @cached_property
     def matrix(self) -> Array:
@@ -97,7 +101,9 @@ def notes_on(problem: Problem, likenesses: Sequence[Likeness]) -> Iterator[Findi
             )
             yield Finding("correlated", f"{factor.name} is correlated", text)
     for (one, first), (other, second) in combinations(zip(problem.names, problem.codebooks, strict=True), 2):
-        is_like = first.shape == second.shape and similarity(first[0], second[0]) > DUPLICATE
+        is_like = (
+            first.shape == second.shape and abs(np.vdot(first[0], second[0])) > DUPLICATE * first.shape[1]
+        )
         if is_like and similarity(first, second) > DUPLICATE:
             text = f"{one} and {other} are the same codebook, so their two answers can be swapped."
             yield Finding("shared-codebook", "A codebook is used twice", text)

@@ -169,7 +169,6 @@ class Deriving(Protocol[S]):
         """Each may rely on those before it. An array that its derivation does not give exactly is stored."""
 
 
-@runtime_checkable
 class Leaping(Protocol[S]):
     """A system with a quicker way to its verdict, for when nobody watches."""
 

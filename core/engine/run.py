@@ -12,7 +12,7 @@ from ..errors import InputError
 from .branch import Branch, Moment
 from .breakpoints import Lookout
 from .comparison import keep_pace
-from .contract import Breakpoint, Experiment, Intervention, Leaping, RandomKey, S, State, System
+from .contract import Breakpoint, Experiment, Intervention, RandomKey, S, State, System
 from .expressions import Expression, variables_at
 from .frame import Frame
 from .jobs import Job
@@ -29,7 +29,7 @@ STATES_SHARE, RECORDS_SHARE = 0.52, 0.38
 def onward(system: System[Any], seed: int, start: Moment | None = None) -> Iterator[Any]:
     """States on the way to the outcome that a `Run` would reach, as few as may be, and without any history."""
     step, state = start or Moment(0, system.start(RandomKey(seed, 0)))
-    leap = system.leap if isinstance(system, Leaping) else lambda state, key: (system.step(state, key), 1)
+    leap = getattr(system, "leap", lambda state, key: (system.step(state, key), 1))
     yield state
     while not state.done:
         state, steps = leap(state, RandomKey(seed, step + 1))

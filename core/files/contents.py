@@ -93,6 +93,9 @@ def natural(name: str) -> list[Any]:
 
 def entries_of(value: Any, name: str = "") -> Iterator[Entry]:
     """The arrays in any nesting of dictionaries, lists and tensors, named as in `data.codebooks[0]`."""
+    if type(value) is np.ndarray and value.dtype.kind in NUMERIC:
+        yield Entry(name or "array", value.squeeze())
+        return
     value = _plain(value)
     if isinstance(value, np.ndarray) and value.dtype.names:
         value = {field: value[field] for field in value.dtype.names}

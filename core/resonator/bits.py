@@ -1,6 +1,7 @@
 """The classic rule on vectors that are exactly ±1, where every sum is a whole number and bits can stand in."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from functools import cached_property, reduce
 
 import numpy as np
@@ -53,9 +54,17 @@ def is_bipolar(vectors: Array) -> bool:
     if vectors.dtype != np.float32:
         return False
     words = vectors.view(np.int32)
-    return all(
-        int(join.reduce(words, None)) & 0x7FFFFFFF == 0x3F800000 for join in (np.bitwise_or, np.bitwise_and)
-    )
+    some, every = int(np.bitwise_or.reduce(words, None)), int(np.bitwise_and.reduce(words, None))
+    return some & 0x7FFFFFFF == every & 0x7FFFFFFF == 0x3F800000
+
+
+def as_signs(array: Array) -> Array | None:
+    """In 32 bits, if it holds nothing but ±1."""
+    if array.dtype.kind not in "if" or abs(array.item(0)) != 1:
+        return None
+    with np.errstate(over="ignore") if array.itemsize > 4 else nullcontext():
+        signs = np.ascontiguousarray(array, np.float32)
+    return signs if is_bipolar(signs) else None
 
 
 class IntegerStages(FactorStages):

@@ -49,7 +49,8 @@ class Resonator:
         # Binding the smallest estimates first keeps the products small for as long as possible.
         self.bound = sorted(bound or range(len(codebooks)), key=lambda at: math.prod(codebooks[at].shape))
         self.others = [[other for other in self.bound if other != own] for own in range(len(codebooks))]
-        self.grid = np.broadcast_shapes(*(codebooks[index].shape for index in self.bound))
+        shapes = {codebooks[index].shape for index in self.bound}
+        self.grid = np.broadcast_shapes(*shapes) if len(shapes) > 1 else shapes.pop()
         self.dimension = math.prod(self.grid)
         self.stages = tuple(
             stages_type(codebook, rule, algebra, self.dimension, len(codebooks), whitener)

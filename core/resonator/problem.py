@@ -14,6 +14,7 @@ from ..vectors.models.catalog import Binding, model
 
 MOST_FACTORS = 32
 LETTERS = "xyzuvwpq"
+Labels = tuple[tuple[str, ...] | None, ...]
 
 
 def default_names(factors: int) -> tuple[str, ...]:
@@ -22,9 +23,17 @@ def default_names(factors: int) -> tuple[str, ...]:
     )
 
 
-@lru_cache(MOST_FACTORS)
-def _numbered(size: int) -> tuple[str, ...]:
-    return tuple(map(str, range(size)))
+@lru_cache(8)
+def _factors(names: tuple[str, ...], sizes: tuple[int, ...], labels: Labels) -> tuple[Factor, ...]:
+    count, initials = len(names), [name[:1].lower() for name in names]
+    symbols = LETTERS if count <= len(LETTERS) else [str(at + 1) for at in range(count)]
+    # In the equations, b is the composite and g the normalization.
+    if count <= len(LETTERS) and len(set(initials) & set(ascii_lowercase) - set("bg")) == count:
+        symbols = initials
+    return tuple(
+        Factor(name, symbol, words or tuple(map(str, range(size))))
+        for name, symbol, size, words in zip(names, symbols, sizes, labels or (None,) * count, strict=False)
+    )
 
 
 @dataclass(frozen=True)
@@ -34,7 +43,7 @@ class Problem:
     codebooks: tuple[Array, ...]
     """(D, N) each, of the composite's type, with rows as long as a phasor vector."""
     names: tuple[str, ...]
-    labels: tuple[tuple[str, ...] | None, ...] = ()
+    labels: Labels = ()
     """For each codebook, its entries' names, if the user gave any."""
     binding: Binding = "product"
     order: int = 0
@@ -42,22 +51,12 @@ class Problem:
 
     @property
     def factors(self) -> tuple[Factor, ...]:
-        count, initials = len(self.names), [name[:1].lower() for name in self.names]
-        symbols = LETTERS if count <= len(LETTERS) else [str(at + 1) for at in range(count)]
-        # In the equations, b is the composite and g the normalization.
-        if count <= len(LETTERS) and len(set(initials) & set(ascii_lowercase) - set("bg")) == count:
-            symbols = initials
-        return tuple(
-            Factor(name, symbol, labels or _numbered(len(book)))
-            for name, symbol, book, labels in zip(
-                self.names, symbols, self.codebooks, self.labels or (None,) * len(self.names), strict=False
-            )
-        )
+        return _factors(self.names, tuple(map(len, self.codebooks)), self.labels)
 
     @property
     def algebra(self) -> Algebra:
         """Real code vectors are only as unlike as bipolar ones, even if they are stored as complex numbers."""
-        is_phasor = all(np.iscomplexobj(book) and book[0].imag.any() for book in self.codebooks)
+        is_phasor = self.composite.dtype.kind == "c" and all(book[0].imag.any() for book in self.codebooks)
         return model(self.binding, "phasor" if is_phasor else "bipolar", self.order)
 
 

@@ -135,6 +135,10 @@ def recipes() -> Mapping[str, Recipe]:
     return _recipes
 
 
+def recipe_named(name: str) -> Recipe:
+    return _recipes.get(name) or recipes()[name]
+
+
 def register(recipe: Recipe) -> None:
     """A second recipe of one name replaces the first, so that a notebook's cell can be run again."""
     _recipes[recipe.name] = recipe

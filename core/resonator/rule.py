@@ -9,7 +9,7 @@ from pydantic import field_validator
 
 from ..engine.settings import Knob, Settings, setting
 from ..errors import InputError
-from .recipes import BEST, CLASSIC, TALK, Bundles, Recipe, recipes
+from .recipes import BEST, CLASSIC, TALK, Bundles, Recipe, recipe_named, recipes
 
 _rule = partial(setting, group="Rule", scope="live")
 
@@ -137,7 +137,7 @@ class SearchRule(Rule):
 
     @property
     def recipe(self) -> Recipe:
-        return recipes()[self.rule]
+        return recipe_named(self.rule)
 
     @classmethod
     def parameters(cls, given: Mapping[str, Any]) -> tuple[Knob, ...]:

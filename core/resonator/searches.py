@@ -14,7 +14,7 @@ from .spiking.backend import OnCodebookNeurons, OnDendrites
 from .stages import FactorStages
 from .stopping import Stopping
 from .verification import Verifier
-from .whitening import sampled_gram, whitener
+from .whitening import correlation, whitener
 
 
 def backend_for(resonator: Resonator, settings: EngineChoice) -> Backend:
@@ -29,21 +29,22 @@ class Searches:
     def __init__(self, problem: Problem, settings: SearchSettings, verifier: Verifier | None = None) -> None:
         """A problem that knows more about its solutions brings its own `verifier`."""
         self.problem, self.settings = problem, settings
-        self.verifier = verifier or Verifier(problem)
-        self.grams = list(map(sampled_gram, problem.codebooks)) if settings.whitening else None
-        self._whiteners = list(map(whitener, problem.codebooks, self.grams)) if self.grams else None
+        self.correlations = list(map(correlation, problem.codebooks)) if settings.whitening else None
+        self._whiteners = (
+            list(map(whitener, problem.codebooks, self.correlations)) if self.correlations else None
+        )
+        self.backend = self._backend(FactorStages)
+        self.verifier = verifier or Verifier(problem, with_bits=self._is_classic)
+
+    @property
+    def _is_classic(self) -> bool:
+        stages = self.backend.resonator.stages
+        return self.settings.engine == "algebraic" and all(each.is_classic for each in stages)
 
     @cached_property
-    def backend(self) -> Backend:
-        return self._backend(FactorStages)
-
-    @cached_property
-    def _integer_backend(self) -> Backend | None:
+    def _integer_backend(self) -> Backend:
         """The classic rule on vectors of ±1 has whole-number sums, which are worth keeping exact."""
-        is_classic = self.settings.engine == "algebraic" and self.backend.resonator.stages[0].is_classic
-        if is_classic and not any(each is not None for each in self._whiteners or ()):
-            return self._backend(IntegerStages)
-        return None
+        return self._backend(IntegerStages)
 
     def _backend(self, stages_type: type[FactorStages]) -> Backend:
         problem = self.problem
@@ -60,7 +61,7 @@ class Searches:
     def on(self, composite: Array, budget: int | None = None) -> Search:
         """A search with a `budget` of its own is a brief look: it stops at its verdict, and is not checked."""
         settings, verifier = self.settings, self.verifier.on(composite)
-        backend = (verifier.is_bipolar and self._integer_backend) or self.backend
+        backend = self._integer_backend if verifier.is_bipolar else self.backend
         return Search(
             Stopping(
                 backend,

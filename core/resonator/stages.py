@@ -7,6 +7,7 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
@@ -15,8 +16,8 @@ from ..engine.contract import RandomKey
 from ..vectors.algebra import TINY, noise_like
 from ..vectors.codebooks import Codebook
 from ..vectors.models.base import Algebra
-from .recipes import PLAIN
-from .rule import Rule, SearchRule
+from .recipes import PLAIN, Recipe
+from .rule import Rule
 from .update import checked_result
 
 # A product of more estimates than this has nearly all its power in a few components, unless they are flattened.
@@ -45,12 +46,14 @@ class FactorStages:
         # NumPy multiplies short vectors by an array of their own type in half the time that a Python number takes.
         self._share = np.array(1 / dimension, np.float32)
         self._chances = np.array(math.sqrt(dimension), np.float32)
-        self.recipe = rule.recipe if isinstance(rule, SearchRule) and rule.recipe.update else None
+        recipe = getattr(rule, "recipe", None)
+        self.recipe: Recipe | None = recipe if recipe and recipe.update else None
         """The rule's recipe, if it has code of its own."""
-        further = {key: getattr(rule, key) for key in PLAIN} if isinstance(rule, SearchRule) else PLAIN
+        further = vars(rule) if recipe else PLAIN
         self.breadth, self.thresholded = further["breadth"], further["threshold"]
         self.memory, self.echo = further["memory"], further["echo"]
         self.tabu = further["tabu"] and factors == 2 and rule.sparse
+        self.keep, self.fatigue = self._keep(), self._fatigue()
 
     @property
     def is_classic(self) -> bool:
@@ -66,8 +69,7 @@ class FactorStages:
         """Stages that give the same numbers sooner, for one problem without a lesion."""
         return self
 
-    @cached_property
-    def keep(self) -> int:
+    def _keep(self) -> int:
         """K, chosen so that the other factors' mixtures span about `breadth` · N products."""
         size = self.codebook.size
         if self.tabu:
@@ -92,8 +94,7 @@ class FactorStages:
             return {False: level, True: level * math.sqrt(0.5)}
         return {False: -NormalDist().inv_cdf(share / 2), True: math.sqrt(-math.log(share))}
 
-    @cached_property
-    def fatigue(self) -> float:
+    def _fatigue(self) -> float:
         """κ. False resonances are weaker among more factors, and κ must stay well below a true match, √N."""
         # The echo grows with the number of factors, so cancelling it leaves fatigue less to do among many.
         scale = 3 / self.factors if self.echo else math.sqrt(3 / self.factors)
@@ -134,12 +135,12 @@ class FactorStages:
         if self.whitener is not None:
             weights = weights @ self.whitener
         if rule.fatigue or self.echo:
-            last = previous * (1 / (np.sqrt(np.vecdot(previous, previous).real) + TINY))[..., None]
+            last = previous * (1 / (np.sqrt(_inner(previous, previous).real) + TINY))
             if not self.tabu:
                 adaptation = last if adaptation is None else last + self.memory * adaptation
                 weights = weights - self.fatigue * adaptation
             if self.echo:
-                weights = weights - last * (self.echo * np.vecdot(last, weights))[..., None]
+                weights = weights - last * (self.echo * _inner(last, weights))
         if rule.noise:
             weights = weights + rule.noise * noise_like(weights, key.rng)
         if allowed is not None:
@@ -158,7 +159,9 @@ class FactorStages:
                 tested = np.zeros_like(strength) if adaptation is None else np.abs(adaptation)
                 strength = strength - TABU_FATIGUE * rule.fatigue * tested
                 strength = strength if allowed is None else np.where(allowed, strength, -np.inf)
-            kept = strength >= np.partition(strength, -self.keep)[..., -self.keep, None]
+            ranked = strength.copy()
+            ranked.partition(-self.keep)
+            kept = strength >= ranked[..., -self.keep, None]
             weights = weights * kept
             if self.tabu:
                 adaptation = kept + (1 - TABU_FADING * (1 - self.memory)) * tested
@@ -189,6 +192,11 @@ class FactorStages:
         flat = projected.reshape(-1, components)
         scale = np.sqrt(components / np.maximum(np.vecdot(flat, flat).real, TINY))
         return (flat * scale[:, None]).reshape(projected.shape)
+
+
+def _inner(first: Array, second: Array) -> Any:
+    """⟨first, second⟩, in a shape that scales them. For one problem that is a plain number, which is quicker."""
+    return np.vdot(first, second) if first.ndim == 1 else np.vecdot(first, second)[..., None]
 
 
 def sharpened(weights: Array, exponent: Array) -> Array:

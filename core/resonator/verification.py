@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations, islice, product
+from typing import Any
 
 import numpy as np
 
@@ -48,17 +49,24 @@ class Check:
         return self.found is not None
 
 
+@lru_cache(64)
+def _threshold(algebra: Any, dimension: int, combinations: int) -> float:
+    return algebra.chance(dimension, combinations, FALSE_ALARM)
+
+
 class Verifier:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, *, with_bits: bool = False) -> None:
         self.codebooks, self.algebra = problem.codebooks, problem.algebra
         self.dimension = len(problem.composite)
         self.combinations = math.prod(map(len, problem.codebooks))
-        self.threshold = self.chance(FALSE_ALARM)
+        self.threshold = _threshold(self.algebra, self.dimension, self.combinations)
         self.promising = min(self.threshold, EXACT) - ROUNDING
         """No tuple with a lower similarity can verify."""
         self.grids = Grids(self.codebooks)
-        self.bits = list(map(as_integers, self.codebooks)) if all(map(is_bipolar, self.codebooks)) else None
-        """The code vectors' signs, if all are ±1."""
+        self.bits = None
+        """The code vectors' signs, if they were asked for and all are ±1."""
+        if with_bits and all(map(is_bipolar, self.codebooks)):
+            self.bits = list(map(as_integers, self.codebooks))
         self._take(problem.composite)
 
     def on(self, composite: Array) -> "Verifier":
@@ -77,7 +85,7 @@ class Verifier:
 
     @property
     def is_bipolar(self) -> bool:
-        """Whether the composite and all code vectors are ±1."""
+        """Whether it has the bits of the composite and of all code vectors."""
         return self._signs is not None
 
     @cached_property
@@ -148,8 +156,10 @@ class Verifier:
 
     def cosine(self, vector: Array) -> complex:
         """With the composite. Telling whether a close match is exact takes 64 bits."""
+        if vector.tobytes() == self.composite.tobytes():
+            return 1.0
         cosine = overlap(vector, self.composite)
-        if abs(cosine) > 0.999 and not self.is_bipolar:
+        if abs(cosine) > 0.999:
             return overlap(vector.astype(np.complex128), self.composite.astype(np.complex128))
         return cosine
 

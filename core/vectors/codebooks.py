@@ -47,13 +47,20 @@ class DenseCodebook:
 
     def match(self, vector: Array) -> Array:
         # Conjugating the vector and the result spares a conjugated copy of the codebook.
+        if vector.ndim == 1:
+            return self.rows.dot(vector.conj()).conj()
         return (fold(vector, self.shape).conj() @ self.rows.T).conj()
 
     def mix(self, weights: Array) -> Array:
-        if weights.ndim == 1 and 4 * np.count_nonzero(weights) < self.size:
-            used = np.flatnonzero(weights)
-            return (weights[used] @ self.rows[used]).reshape(self.shape)
-        return (weights @ self.rows).reshape(*weights.shape[:-1], *self.shape)
+        if weights.ndim > 1:
+            return (weights @ self.rows).reshape(*weights.shape[:-1], *self.shape)
+        (used,) = weights.nonzero()
+        mixed = (
+            weights[used].dot(self.rows.take(used, 0))
+            if 4 * len(used) < self.size
+            else weights.dot(self.rows)
+        )
+        return mixed.reshape(self.shape)
 
     def vectors(self, indices: int | Array) -> Array:
         return self.rows[indices].reshape(*np.shape(indices), *self.shape)

@@ -9,7 +9,10 @@ from threadpoolctl import ThreadpoolController
 
 from ..core.errors import InputError
 
-_controller = cache(ThreadpoolController)
+
+@cache
+def _controller() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 def one_thread() -> AbstractContextManager[Any]:

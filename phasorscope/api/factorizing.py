@@ -3,7 +3,7 @@
 from typing import Any, cast
 
 from ..core.builder import experiment_of_arrays
-from ..core.engine.run import outcome_at_end, run_to_end
+from ..core.engine.run import run_to_end
 from ..core.resonator.batch import can_batch, finish_together
 from ..core.systems.factorize.arguments import batch_in, contents_of, require_settled
 from ..core.systems.factorize.opening import composites_of
@@ -30,7 +30,7 @@ def factorize(
         require_settled(experiment.source.problem)
         system = cast(Factorizer, experiment.build())
         if not batch:
-            return cast(Factorization, result_of(outcome_at_end(system, seed)))
+            return cast(Factorization, result_of(system.outcome(run_to_end(system, seed))))
     systems = [system.on(*trial) for trial in composites_of(batch, system.problem)]
     if len(systems) > 1 and can_batch(system.settings) and not system.replay:
         states = finish_together(systems, seed)

@@ -54,6 +54,8 @@ def _with_pairs_joined(entries: list[Entry]) -> list[Entry]:
     paired = [
         e for e in entries if e.values.shape[1:][-1:] == (2,) and e.values.dtype.kind == "f" and e.values.size
     ]
+    if not paired:
+        return entries
     lengths = {len(entry.values) for entry in paired if entry.values.ndim == 2}
     lengths = {
         length

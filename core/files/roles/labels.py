@@ -28,7 +28,8 @@ def factor_names(books: Sequence[Book], contents: Contents) -> tuple[str, ...]:
 
 def labels_for(books: Sequence[Book], names: Sequence[str], contents: Contents) -> list[Entry | None]:
     """For each codebook the words that are named after it, or the only ones of its size."""
-    lists = _word_lists(contents, len(books))
+    if not (lists := _word_lists(contents, len(books))):
+        return [None] * len(books)
     sizes = Counter(len(book.rows) for book in books)
     found: list[Entry | None] = []
     for book, name in zip(books, names, strict=True):
@@ -79,8 +80,8 @@ def _word_lists(contents: Contents, factors: int) -> list[tuple[str, Entry]]:
         if (
             entry.values.dtype.kind in "iuf"
             and entry.values.ndim == 1
-            and _stem(entry.name)
             and LABEL_NAMES.search(entry.name.lower())
+            and _stem(entry.name)
         ):
             words = np.array([f"{value:.7g}" for value in entry.values.tolist()])
             lists.append((entry.name, Entry(entry.name, words)))
@@ -97,5 +98,7 @@ def _stem(name: str) -> str:
 
 
 def _distinct(words: list[str]) -> tuple[str, ...]:
+    if all(words) and len(set(words)) == len(words):
+        return tuple(words)
     counts = Counter(words)
     return tuple(word if word and counts[word] == 1 else f"{word}#{at}" for at, word in enumerate(words))

@@ -41,7 +41,8 @@ def unstacked(
         if entry.values.ndim < 3:
             matrices.append((entry, entry.name, np.atleast_2d(entry.values)))
         else:
-            stack = np.moveaxis(entry.values, _factor_axis(entry, dimension, choice, from_matlab), 0)
+            axis = _factor_axis(entry, dimension, choice, from_matlab)
+            stack = np.moveaxis(entry.values, axis, 0) if axis else entry.values
             matrices += [(entry, f"{entry.name}[{index}]", matrix) for index, matrix in enumerate(stack)]
 
     # A square matrix is taken to lie as all the others do.

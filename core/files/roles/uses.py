@@ -11,6 +11,7 @@ from .composite import SHORTEST
 from .settings import ReadingSettings
 
 Role = Literal["composite", "codebook", "history", "labels", "ignored"]
+ROLES = get_args(Role)
 ROLES_BY_AXES = {1: ("composite",), 2: ("codebook",), 3: ("codebook", "history")}
 
 
@@ -73,9 +74,7 @@ def _uses(contents: Contents, purposes: Mapping[str, Purpose], dimension: int | 
         reading = "; ".join(filter(None, (reading, entry.note)))
         uses.append(Use(entry.name, entry.shape_in_words, role, reading, _could_be(entry, dimension), factor))
     # What is used comes first, so that a long list of other variables cannot hide it.
-    return tuple(
-        sorted(_with_one_history(uses), key=lambda use: (get_args(Role).index(use.role), use.factor or 0))
-    )
+    return tuple(sorted(_with_one_history(uses), key=lambda use: (ROLES.index(use.role), use.factor or 0)))
 
 
 def _could_be(entry: Entry, dimension: int | None) -> tuple[str, ...]:

@@ -23,12 +23,14 @@ def contents_of(composite: Any, codebooks: Any, history: Any, labels: Any, *, co
         if not any(entry.is_numeric for entry in found):
             raise InputError(f"The argument {name} holds no numbers.")
         entries += found
-    entries += entries_of({"labels": labels})
+    entries += () if labels is None else entries_of({"labels": labels})
     return Contents(NAME, tuple(replace(e, values=e.values.copy()) if copy else e for e in entries))
 
 
 def _each_codebook(codebooks: Any) -> dict[str, Any]:
     """By the names that a file would give them. Taken one by one, none can be passed over."""
+    if isinstance(codebooks, np.ndarray):
+        return {"codebooks": codebooks}
     books = list(codebooks) if isinstance(codebooks, Iterator | ValuesView) else codebooks
     if isinstance(books, Mapping):
         named = {f"codebooks.{name}": book for name, book in books.items()}
@@ -37,7 +39,7 @@ def _each_codebook(codebooks: Any) -> dict[str, Any]:
     else:
         named = {}
     # Plain vectors are the rows of one codebook, which is too few.
-    is_one = all(np.isscalar(book) or getattr(book, "ndim", None) == 1 for book in named.values())
+    is_one = all(getattr(book, "ndim", None) == 1 or np.isscalar(book) for book in named.values())
     return {"codebooks": books} if is_one else named
 
 

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -24,7 +23,8 @@ from ...files.roles.orientation import Book
 from ...files.roles.questions import Ambiguous
 from ...files.roles.settings import ReadingSettings
 from ...files.roles.uses import uses_of, uses_so_far
-from ...resonator.problem import rescaled
+from ...resonator.bits import as_signs
+from ...resonator.problem import Labels, default_names, rescaled
 from ...resonator.searches import Searches
 from ...resonator.settings import SearchSettings
 from ...vectors.models.catalog import Binding, model
@@ -63,52 +63,75 @@ def source_from(contents: Contents, choice: ReadingSettings) -> FactorizeSource:
         raise InputError(f"{contents.name}: {' '.join(causes)}") from None
 
 
-class _Reading:
-    """The arrays as a problem, under one binding."""
+class _Reading(NamedTuple):
+    """The arrays under one binding, encoded and of the length of phasor vectors."""
 
-    def __init__(
-        self,
-        roles: Roles,
-        guess: Guess,
-        values: str,
-        names: tuple[str, ...],
-        labels: tuple[tuple[str, ...] | None, ...],
-    ) -> None:
-        composite, books = roles.composite.values, [book.rows for book in roles.books]
-        self.guess, self.values, binding = guess, "numbers", cast(Binding, guess.binding)
-        if guess == PRODUCT:
-            self.values = meanings.meaning(composite, books) if values == "auto" else values
-            if self.values == "bits" and not any(map(meanings.are_bits, books)):
-                raise InputError("Setting values=bits: no codebook holds only 0 and 1.")
-            binding = "xor" if self.values == "bits" else binding
-            composite = meanings.converted_composite(composite, books, self.values)
-        algebra = model(binding, order=guess.order)
-        composite, *books = (
-            algebra.encode(meanings.converted(each, self.values)) for each in (composite, *books)
-        )
-        kind = np.complex64 if any(map(np.iscomplexobj, (composite, *books))) else np.float32
-        composite, size = rescaled(composite, roles.composite.name, kind)
-        scaled = [rescaled(rows, book.name, kind) for rows, book in zip(books, roles.books, strict=True)]
-        self.problem = FactorizeProblem(
-            composite, tuple(rows for rows, _ in scaled), names, labels, binding, guess.order
-        )
-        # Convolution multiplies spectra that lack the transform's factor of 1/√N.
-        gain = math.sqrt(roles.composite.values.size) ** (len(books) - 1) if binding == "convolution" else 1
-        self.scale = float(size / gain / math.prod(sizes.mean() for _, sizes in scaled))
+    composite: Array
+    codebooks: tuple[Array, ...]
+    binding: Binding = "product"
+    order: int = 0
+    values: str = "numbers"
+    scale: float = 1.0
+    words: str = ""
+    """What all the arrays hold, if that is one thing."""
+
+    def problem(
+        self, names: tuple[str, ...], labels: Labels = (), case: Case | None = None
+    ) -> FactorizeProblem:
+        return FactorizeProblem(self.composite, self.codebooks, names, labels, self.binding, self.order, case)
 
     def in_words(self, array: Array) -> str:
-        binding, order = self.guess
-        words = {"convolution": "convolution", "blocks": f"blocks of {order}", "modular": f"modulo {order}"}
-        return words.get(binding) or meanings.in_words(array, self.values)
+        return self.words or meanings.in_words(array, self.values)
 
 
-def _settled(
-    readings: Iterator[_Reading], count: int, composite: Array
-) -> tuple[_Reading, tuple[Finding, ...]]:
+def _of_signs(roles: Roles, choice: ReadingSettings) -> _Reading | None:
+    """Arrays of exactly ±1 leave nothing to decide or to rescale, which is most of the cost of a short call."""
+    if choice.named_binding != "auto" or choice.values != "auto":
+        return None
+    arrays = []
+    for entry, given in (
+        (roles.composite, roles.composite.values),
+        *((b.entry, b.rows) for b in roles.books),
+    ):
+        if entry.fault or (signs := as_signs(given)) is None:
+            return None
+        arrays.append(signs)
+    return _Reading(arrays[0], tuple(arrays[1:]), words="±1")
+
+
+def _under(guess: Guess, roles: Roles, values: str) -> _Reading:
+    composite, books = roles.composite.values, [book.rows for book in roles.books]
+    binding, order = cast(Binding, guess.binding), guess.order
+    if guess == PRODUCT:
+        values = meanings.meaning(composite, books) if values == "auto" else values
+        if values == "bits" and not any(map(meanings.are_bits, books)):
+            raise InputError("Setting values=bits: no codebook holds only 0 and 1.")
+        binding = "xor" if values == "bits" else binding
+        composite = meanings.converted_composite(composite, books, values)
+    else:
+        values = "numbers"
+    algebra = model(binding, order=order)
+    composite, *books = (algebra.encode(meanings.converted(each, values)) for each in (composite, *books))
+    kind = np.complex64 if any(map(np.iscomplexobj, (composite, *books))) else np.float32
+    composite, size = rescaled(composite, roles.composite.name, kind)
+    scaled = [rescaled(rows, book.name, kind) for rows, book in zip(books, roles.books, strict=True)]
+    # Convolution multiplies spectra that lack the transform's factor of 1/√N.
+    gain = math.sqrt(roles.composite.values.size) ** (len(books) - 1) if binding == "convolution" else 1
+    scale = float(size / gain / math.prod(sizes.mean() for _, sizes in scaled))
+    words = {"convolution": "convolution", "blocks": f"blocks of {order}", "modular": f"modulo {order}"}
+    codebooks = tuple(rows for rows, _ in scaled)
+    return _Reading(composite, codebooks, binding, order, values, scale, words.get(binding, ""))
+
+
+def _settled(roles: Roles, choice: ReadingSettings) -> tuple[_Reading, tuple[Finding, ...]]:
     """Of several readings, the first under which a brief search finds a product; or the likeliest, with a doubt."""
-    tried = []
-    for reading in readings:
-        if count == 1 or _finds_a_product(reading.problem):
+    for entry in (roles.composite, *(book.entry for book in roles.books)):
+        _require_finite(entry)
+    composite, tried = roles.composite.values, []
+    guesses = likely_bindings(composite, [book.rows for book in roles.books], choice)
+    for guess in guesses:
+        reading = _under(guess, roles, choice.values)
+        if len(guesses) == 1 or _finds_a_product(reading.problem(default_names(len(roles.books)))):
             return reading, ()
         tried.append(reading)
     if looks_like_vtb(composite):
@@ -116,7 +139,7 @@ def _settled(
             "The composite has the singular values of a product of matrices, as vector-derived transformation binding "
             "(VTB) gives. VTB is not supported. If that is not how it was made, set binding."
         )
-    first, second = (reading.guess.binding for reading in tried)
+    first, second = (guess.binding for guess in guesses)
     text = (
         f"The values do not show how the vectors were bound, and a brief search found nothing under binding={first}, "
         f"which is used, nor under binding={second}. Set it if you know it. VTB and permutations are not supported."
@@ -131,24 +154,20 @@ def _finds_a_product(problem: FactorizeProblem) -> bool:
 
 def _problem(contents: Contents, choice: ReadingSettings) -> FactorizeProblem:
     roles = assign(contents, choice)
-    for entry in (roles.composite, *(book.entry for book in roles.books)):
-        _require_finite(entry)
+    signs = _of_signs(roles, choice)
+    reading, doubts = (signs, ()) if signs else _settled(roles, choice)
     names = factor_names(roles.books, contents)
     labels = labels_for(roles.books, names, contents)
     labeling = {entry.name for entry in labels if entry}
-    unused = [e for e in contents.entries if e.name not in labeling and not np.array_equal(e.values, names)]
+    unused = [e for e in contents.entries if e.name not in labeling and not _lists(e, names)]
     if not choice.codebooks:
         require_no_lost_codebook(unused, [book.entry for book in roles.books])
-    given = [book.rows for book in roles.books]
-    guesses = likely_bindings(roles.composite.values, given, choice)
-    readings = (
-        _Reading(roles, guess, choice.values, names, tuple(map(words_of, labels))) for guess in guesses
-    )
-    reading, doubts = _settled(readings, len(guesses), roles.composite.values)
-    problem, values = reading.problem, reading.values
+    problem, values = reading.problem(names, tuple(map(words_of, labels))), reading.values
 
-    is_plain = problem.binding == "product" and values == "numbers"
-    bound_by_and = is_plain and meanings.multiplied_as_numbers(roles.composite.values, given)
+    is_plain = not signs and problem.binding == "product" and values == "numbers"
+    bound_by_and = is_plain and meanings.multiplied_as_numbers(
+        roles.composite.values, [book.rows for book in roles.books]
+    )
     history = (
         read_history(roles.history, problem, values, roles.composite.values.size) if roles.history else None
     )
@@ -164,7 +183,11 @@ def _problem(contents: Contents, choice: ReadingSettings) -> FactorizeProblem:
         history=history,
         review=reviewed,
     )
-    return replace(problem, case=case)
+    return reading.problem(names, problem.labels, case)
+
+
+def _lists(entry: Entry, names: tuple[str, ...]) -> bool:
+    return entry.values.shape == (len(names),) and tuple(entry.values.tolist()) == names
 
 
 def composites_of(batch: Entry, problem: FactorizeProblem) -> list[tuple[Array, float]]:

@@ -8,7 +8,6 @@ from functools import partial
 from itertools import combinations, starmap, zip_longest
 from typing import Any
 
-from ...arrays import Array
 from ...diagnosis.findings import Finding, Review
 from ...diagnosis.survey import Likeness, notes_on
 from ...engine.readings import Outcome, Verdict
@@ -205,7 +204,7 @@ def existence(exhaustive: ExhaustiveCheck, census: Census) -> tuple[Finding, ...
 
 class Reporter:
     def __init__(
-        self, settings: SearchSettings, problem: Problem, case: Case, grams: Sequence[Array] | None
+        self, settings: SearchSettings, problem: Problem, case: Case, correlations: Sequence[float] | None
     ) -> None:
         self.problem, self.case = problem, case
         dimension, factors, budget = len(problem.composite), len(problem.codebooks), settings.max_iterations
@@ -215,7 +214,7 @@ class Reporter:
         limit = partial(capacity, dimension, factors, iterations=budget, bipolar=bipolar)
         is_known = factors <= MOST_ESTIMATED
         self.load = Load(combinations, limit(classic), limit(settings), settings.rule) if is_known else None
-        self.likenesses = tuple(starmap(Likeness, zip_longest(problem.codebooks, grams or ())))
+        self.likenesses = tuple(starmap(Likeness, zip_longest(problem.codebooks, correlations or ())))
         self.notes = (*notes_on(problem, self.likenesses), *case.notes)
         if self.load and combinations > self.load.classic:
             text = (

@@ -55,7 +55,9 @@ class Factorizer(ExplainingAway[FactorizeState]):
         self.scale = self.case.scale if self.case else 1.0
         self.resonator = self.explainer.whole.resonator
         self.reporter = (
-            Reporter(settings, problem, self.case, self.explainer.searches.grams) if self.case else None
+            Reporter(settings, problem, self.case, self.explainer.searches.correlations)
+            if self.case
+            else None
         )
         self.replay = (
             Replay(self.resonator, self.case.history.estimates) if self.case and self.case.history else None
