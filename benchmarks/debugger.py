@@ -15,7 +15,7 @@ from phasorscope.core.builder import open_input
 from phasorscope.core.engine.jobs import complete
 from phasorscope.core.engine.run import outcome_at_end
 from phasorscope.core.files.runs import Snapshot
-from phasorscope.core.systems.factorize import FAMILY
+from phasorscope.core.systems.factorize.family import FAMILY
 
 ENDLESS = {"rule": "default", "solvable": False, "max_iterations": 100_000}
 

@@ -17,8 +17,8 @@ from threadpoolctl import threadpool_limits
 from phasorscope.core.arrays import Array
 from phasorscope.core.engine.run import run_to_end
 from phasorscope.core.files.digits import bundled_digits
-from phasorscope.core.systems.lie import FAMILY
 from phasorscope.core.systems.lie.coding import explain
+from phasorscope.core.systems.lie.family import FAMILY
 from phasorscope.core.systems.lie.readings import Learned, Plain
 from phasorscope.core.systems.lie.settings import LieSettings
 

@@ -16,8 +16,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks.scene_cases import COLORS, THIN, Case, glyphs, scribbles
 from phasorscope.api.scenes import SceneObject, parse_scene
 from phasorscope.core.engine.run import onward
-from phasorscope.core.systems.scene import FAMILY
 from phasorscope.core.systems.scene.composition import Problem
+from phasorscope.core.systems.scene.family import FAMILY
 from phasorscope.core.systems.scene.settings import SceneSettings
 from phasorscope.core.systems.scene.shapes import Shapes
 

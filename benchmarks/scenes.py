@@ -14,7 +14,7 @@ from benchmarks.scene_cases import BOLD, COLORS, THIN, Case, exactly_right, glyp
 from phasorscope.core.engine.run import run_to_end
 from phasorscope.core.files.pictures import as_rgba
 from phasorscope.core.files.shapes import coverages
-from phasorscope.core.systems.scene import FAMILY
+from phasorscope.core.systems.scene.family import FAMILY
 from phasorscope.core.systems.scene.shapes import Shapes
 from phasorscope.core.systems.scene.sources import of_picture
 

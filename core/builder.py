@@ -35,7 +35,7 @@ class Opened:
 def suffixes() -> list[str]:
     return [
         runs.SUFFIX,
-        *dict.fromkeys(suffix for family in families().values() for suffix in family.readers),
+        *dict.fromkeys(suffix for name in families() for suffix in families().suffixes(name)),
     ]
 
 
@@ -72,19 +72,13 @@ def open_input(
 
     protect(path)
     kind = "/" if path.is_dir() else path.suffix.lower()
-    able = [each for each in families().values() if kind in each.readers and only in (None, each.name)]
+    able = [name for name in families() if only in (None, name) and kind in families().suffixes(name)]
     if not able:
         kinds = " ".join(
-            suffix for suffix in (families()[only].readers if only else suffixes()) if suffix != "/"
+            suffix for suffix in (families().suffixes(only) if only else suffixes()) if suffix != "/"
         )
         raise InputError(f"{target}: cannot open this kind of input. The kinds are {kinds}")
-
-    def fitness(family: Family) -> tuple[bool, ...]:
-        has_settings = changes.keys() <= family.settings_type.model_fields.keys()
-        return has_settings, family.claims(path), family.name == workspace, family.opens_unclaimed
-
-    # Of equals the later one, since Motion claims only those of Lie's stacks of images that show one moving scene.
-    family = max(reversed(able), key=fitness)
+    family = _fittest(able, path, changes, workspace)
     like = next((experiment for experiment in earlier if experiment.family is family), None)
     kept = {key: getattr(like.settings, key) for key in like.settings.kept_for_files} if like else {}
     settings = family.settings_type.parse({**kept, **changes})
@@ -94,6 +88,21 @@ def open_input(
         return Opened(run, family.view_of_files)
     except InputError as error:
         raise InputError(f"{target}: {error}") from None
+
+
+def _fittest(able: list[str], path: Path, changes: Mapping[str, Any], workspace: str | None) -> Family:
+    if len(able) == 1:
+        return families()[able[0]]
+    ranked = []
+    for name in sorted(able, key=lambda name: name != workspace):
+        family = families()[name]
+        has_settings, claims = changes.keys() <= family.settings_type.model_fields.keys(), family.claims(path)
+        # Of equals the later one, since Motion claims only those of Lie's stacks that show one moving scene.
+        ranked.append((has_settings, claims, name == workspace, family.opens_unclaimed, able.index(name)))
+        if has_settings and claims and family.opens_unclaimed:
+            # None of the others can do better, so they need not be loaded.
+            break
+    return families()[able[max(ranked)[-1]]]
 
 
 def open_preset(preset: Preset, changes: Mapping[str, Any] | None = None, seed: int | None = None) -> Opened:
@@ -107,7 +116,6 @@ def open_preset(preset: Preset, changes: Mapping[str, Any] | None = None, seed: 
 def experiment_of_arrays(contents: Contents, changes: Mapping[str, Any], seed: int) -> Experiment:
     """For the arguments of a Python call."""
     # Each system is imported only by the call that needs it.
-    from .systems import factorize
     from .systems.factorize.arguments import documented_layout
     from .systems.factorize.opening import source_from
     from .systems.factorize.settings import settings_of_call
@@ -115,7 +123,7 @@ def experiment_of_arrays(contents: Contents, changes: Mapping[str, Any], seed: i
     settings = settings_of_call({**documented_layout(contents), **changes})
     source = source_from(contents, settings)
     refuse_unused(changes, source)
-    return Experiment(factorize.FAMILY, settings, seed, source, contents.name)
+    return Experiment(families()["factorize"], settings, seed, source, contents.name)
 
 
 def experiment_of_picture(
@@ -123,7 +131,6 @@ def experiment_of_picture(
 ) -> Experiment:
     """For pixels in memory, and the pictures of the `shapes` if the settings do not name them."""
     from .files.shapes import coverages
-    from .systems import scene
     from .systems.scene.settings import SceneSettings
     from .systems.scene.shapes import Shapes
     from .systems.scene.sources import load_shapes, of_picture
@@ -134,21 +141,20 @@ def experiment_of_picture(
     wanted = Shapes.gather(coverages(shapes)) if shapes else load_shapes(settings)
     source = of_picture(picture.rgba, wanted, settings, seed, picture.note)
     refuse_unused(changes, source)
-    return Experiment(scene.FAMILY, settings, seed, source, "Your picture")
+    return Experiment(families()["scene"], settings, seed, source, "Your picture")
 
 
 def experiment_of_stream(
     arrays: Mapping[str, Array], changes: Mapping[str, Any], seed: int
 ) -> tuple[Experiment, Callable[[], Iterable[Array]]]:
     """For frames or events in memory. With it come the frames in their own size."""
-    from .systems import motion
     from .systems.motion.settings import MotionSettings
     from .systems.motion.sources import of_arrays
 
     settings = MotionSettings.parse(changes)
     source, stream = of_arrays(arrays, settings)
     refuse_unused(changes, source)
-    return Experiment(motion.FAMILY, settings, seed, source, "Your stream"), stream.originals
+    return Experiment(families()["motion"], settings, seed, source, "Your stream"), stream.originals
 
 
 def _start(experiment: Experiment, changes: Mapping[str, Any]) -> Run:

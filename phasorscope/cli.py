@@ -1,7 +1,5 @@
 """The command line. Only the commands that draw load Qt."""
 
-import atexit
-import gc
 import io
 import pkgutil
 import sys
@@ -11,8 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from . import commands, terminal
-from .api.calls import one_thread
+from . import commands, startup, terminal
 from .commands.options import BAD_INPUT
 from .core.errors import InputError
 from .core.files.protected import unprotect_all
@@ -68,14 +65,12 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A terminal that lacks ≥ or a shape's name should still get the rest of the line.
         sys.stdout.reconfigure(errors="replace")
-    # Collecting every module's objects on the way out would take a tenth of a short command's time.
-    atexit.register(gc.freeze)
+    startup.hasten()
     # What a calling program has read is no input of this command.
     unprotect_all()
     try:
-        with one_thread():
-            # Left to read sys.argv itself, typer expands *.png on Windows, whose shells do not.
-            app(prog_name="phasorscope")
+        # Left to read sys.argv itself, typer expands *.png on Windows, whose shells do not.
+        app(prog_name="phasorscope")
     except InputError as error:
         terminal.complain(error)
         sys.exit(BAD_INPUT)

@@ -1,18 +1,19 @@
 """What the command line prints. Users' text goes through `Text`, so it is never read as markup."""
 
+from __future__ import annotations
+
 import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import closing
+from typing import TYPE_CHECKING
 
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
-from .core.engine.jobs import Job
-from .core.engine.readings import Outcome
-from .core.files.presets import Preset
-from .core.systems import families
+# A command that prints JSON needs no rich, and NumPy must not be loaded before `startup` has had its say.
+if TYPE_CHECKING:
+    from .core.engine.jobs import Job
+    from .core.engine.readings import Outcome
+    from .core.engine.settings import Settings
+    from .core.files.presets import Preset
 
 VERDICT_STYLES = {"solved": "bold green", "empty": "bold"}
 REFRESH = 0.1
@@ -26,13 +27,14 @@ def follow(job: Job[None], title: str, iteration: Callable[[], int] | None = Non
     """Carry out a job, with a progress line on stderr if that is a terminal."""
     with closing(job):
         # Most jobs are over before a line could be read, and sooner than it could be imported.
-        began = time.monotonic()
+        began, is_watched = time.monotonic(), sys.stderr.isatty()
         for _ in job:
-            if time.monotonic() > began + REFRESH:
+            if is_watched and time.monotonic() > began + REFRESH:
                 _show_progress(job, title, iteration)
 
 
 def _show_progress(job: Job[None], title: str, iteration: Callable[[], int] | None) -> None:
+    from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     console = Console(stderr=True)
@@ -49,6 +51,9 @@ def _show_progress(job: Job[None], title: str, iteration: Callable[[], int] | No
 
 
 def print_outcome(name: str, outcome: Outcome) -> None:
+    from rich.console import Console
+    from rich.text import Text
+
     console = Console()
     console.print(
         Text.assemble(f"{name}: ", (outcome.headline, VERDICT_STYLES.get(outcome.verdict, "bold yellow"))),
@@ -57,7 +62,7 @@ def print_outcome(name: str, outcome: Outcome) -> None:
     facts: dict[str, object] = {"iterations": outcome.iterations}
     for key, value in outcome.details.items():
         if isinstance(value, list) and value and isinstance(value[0], dict):
-            console.print(_table(value[0], (map(_plain, row.values()) for row in value)))
+            _print_table(value[0], (map(_plain, row.values()) for row in value))
         elif value not in ([], None):
             facts[key] = value
     lines = []
@@ -90,11 +95,10 @@ def _plain(value: object) -> str:
 def print_presets(presets: Iterable[Preset], lectures: Iterable[str]) -> None:
     rows = [(preset.name, f"{preset.title} — {preset.lesson}") for preset in presets]
     rows += [(name, "A lecture, to present or to render as video.") for name in lectures]
-    Console().print(_table(("preset", "what it shows"), rows))
+    _print_table(("preset", "what it shows"), rows)
 
 
-def print_settings(preset: Preset) -> None:
-    settings = families()[preset.family].settings_type.parse(preset.settings)
+def print_settings(settings: Settings) -> None:
     rows = []
     for knob in (*settings.knobs(), *settings.parameters(dict(settings))):
         allowed = " | ".join(knob.choices) or (
@@ -108,13 +112,17 @@ def print_settings(preset: Preset) -> None:
                 knob.description + (f" ({allowed})" if allowed else ""),
             )
         )
-    Console().print(_table(("setting", "value", "meaning"), rows))
+    _print_table(("setting", "value", "meaning"), rows)
 
 
-def _table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:
+def _print_table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(box=None, header_style="dim", padding=(0, 0, 0, 2))
     for number, heading in enumerate(headings):
         table.add_column(heading, no_wrap=number == 0, overflow="fold")
     for row in rows:
         table.add_row(*(Text(str(cell)) for cell in row))
-    return table
+    Console().print(table)

@@ -11,8 +11,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import psutil
-
 from ..errors import InputError
 from .protected import input_at
 
@@ -107,6 +105,8 @@ def _give_name(nameless: Path, name: Path) -> None:
 
 def _remove_abandoned(folder: Path) -> None:
     for partial in folder.glob(f"{PARTIAL}-*-*.partial"):
+        import psutil
+
         with suppress(OSError, ValueError, OverflowError):
             if not psutil.pid_exists(int(partial.name.split("-")[2])):
                 partial.unlink()

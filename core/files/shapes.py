@@ -4,8 +4,8 @@ import math
 from pathlib import Path
 
 import numpy as np
+import scipy
 from PIL import Image, ImageDraw, ImageFont
-from scipy import ndimage
 
 from ..arrays import Array
 from ..errors import InputError
@@ -164,6 +164,6 @@ def _ground_of_tight_crops(pictures: list[Array]) -> Array:
     pixels = np.concatenate([picture[..., :3].reshape(-1, 3) for picture in pictures])
     tones = pixels.mean(axis=1)
     light = [picture[..., :3].mean(axis=2) > (tones.min() + tones.max()) / 2 for picture in pictures]
-    light_pieces = sum(ndimage.label(mask, np.ones((3, 3)))[1] for mask in light)
-    dark_pieces = sum(ndimage.label(~mask, np.ones((3, 3)))[1] for mask in light)
+    light_pieces = sum(scipy.ndimage.label(mask, np.ones((3, 3)))[1] for mask in light)
+    dark_pieces = sum(scipy.ndimage.label(~mask, np.ones((3, 3)))[1] for mask in light)
     return pixels[tones.argmax() if light_pieces > dark_pieces else tones.argmin()]

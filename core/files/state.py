@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-import platformdirs
-
 
 def state_folder() -> Path:
     """Raises OSError if it cannot be made."""
+    import platformdirs
+
     return platformdirs.user_state_path("phasorscope", appauthor=False, ensure_exists=True)

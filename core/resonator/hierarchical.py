@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import fft
+import scipy
 
 from ..arrays import Array, evolve, swapped
 from ..engine.contract import Derivation, Factor, RandomKey
@@ -138,11 +138,11 @@ class Hierarchical(Backend):
         rest = unbound * others.conj()
         # Entry 0 of the angles is the match without a further turn.
         if index == SHAPE:
-            scores = fft.irfft((rest * self.frame.templates.conj()).sum(axis=1), ANGLES)[:, 0]
+            scores = scipy.fft.irfft((rest * self.frame.templates.conj()).sum(axis=1), ANGLES)[:, 0]
         elif index == SCALE:
             scores = self.frame.scores(unbound, others)[:, 0]
         else:
-            scores = fft.irfft(rest.sum(axis=0), ANGLES)
+            scores = scipy.fft.irfft(rest.sum(axis=0), ANGLES)
         allowed = self._open(network, index)
         weights = self._sharpened(scores, allowed, network.factors[index].held)
         winner = strongest(scores, allowed)
@@ -158,7 +158,9 @@ class Hierarchical(Backend):
             if index == SHAPE:
                 product *= np.tensordot(weights, self.frame.templates, 1)
             else:
-                product *= (weights @ self.frame.scales)[:, None] if index == SCALE else fft.rfft(weights)
+                product *= (
+                    (weights @ self.frame.scales)[:, None] if index == SCALE else scipy.fft.rfft(weights)
+                )
         return product
 
     def _open(self, network: Network, index: int) -> Array:

@@ -10,7 +10,6 @@ from .network import Resonator
 from .problem import Problem
 from .search import Search
 from .settings import EngineChoice, SearchSettings
-from .spiking.backend import OnCodebookNeurons, OnDendrites
 from .stages import FactorStages
 from .stopping import Stopping
 from .verification import Verifier
@@ -20,6 +19,9 @@ from .whitening import correlation, whitener
 def backend_for(resonator: Resonator, settings: EngineChoice) -> Backend:
     if settings.engine == "algebraic":
         return Algebraic(resonator)
+    # Most commands never need the neurons.
+    from .spiking.backend import OnCodebookNeurons, OnDendrites
+
     return (OnDendrites if settings.has_dendrites else OnCodebookNeurons)(resonator, settings)
 
 

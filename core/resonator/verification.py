@@ -3,9 +3,8 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import combinations, islice, product
-from typing import Any
 
 import numpy as np
 
@@ -49,17 +48,12 @@ class Check:
         return self.found is not None
 
 
-@lru_cache(64)
-def _threshold(algebra: Any, dimension: int, combinations: int) -> float:
-    return algebra.chance(dimension, combinations, FALSE_ALARM)
-
-
 class Verifier:
     def __init__(self, problem: Problem, *, with_bits: bool = False) -> None:
         self.codebooks, self.algebra = problem.codebooks, problem.algebra
         self.dimension = len(problem.composite)
         self.combinations = math.prod(map(len, problem.codebooks))
-        self.threshold = _threshold(self.algebra, self.dimension, self.combinations)
+        self.threshold = self.chance(FALSE_ALARM)
         self.promising = min(self.threshold, EXACT) - ROUNDING
         """No tuple with a lower similarity can verify."""
         self.grids = Grids(self.codebooks)

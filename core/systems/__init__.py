@@ -1,7 +1,7 @@
-"""The families of systems. Each module here defines `FAMILY`, is named like it, and is found on its own."""
+"""The families of systems. Each package here is named like the `FAMILY` in its `family.py`, and is found on its own."""
 
 import pkgutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from importlib import import_module
 
@@ -17,13 +17,19 @@ class Families(Mapping[str, Family]):
         }
 
     def __getitem__(self, name: str) -> Family:
-        return self._known[name] or import_module(f".{name}", __name__).FAMILY
+        return self._known[name] or import_module(f".{name}.family", __name__).FAMILY
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._known)
 
     def __len__(self) -> int:
         return len(self._known)
+
+    def suffixes(self, name: str) -> Collection[str]:
+        """What a family can read. Its package says so without loading it."""
+        if added := self._known[name]:
+            return added.readers
+        return getattr(import_module(f".{name}", __name__), "SUFFIXES", ())
 
     def add(self, family: Family) -> None:
         self._known[family.name] = family

@@ -8,7 +8,7 @@ Ring i has radius ∝ e^(0.08 i) and is weighted by it, so that inner products a
 import math
 
 import numpy as np
-from scipy import fft
+import scipy
 
 from ..arrays import Array
 from ..errors import require_memory
@@ -74,20 +74,20 @@ class LogPolar:
     def spectrum(self, rings: Array) -> Array:
         """Scaled so that `scores` are cosines."""
         unit = rings / max(np.linalg.norm(rings), TINY)
-        return fft.rfft2(unit, (self._rings, ANGLES)) / math.sqrt(self._rings)
+        return scipy.fft.rfft2(unit, (self._rings, ANGLES)) / math.sqrt(self._rings)
 
     def cartesian(self, spectrum: Array) -> Array:
         """The way back, by Λᵀ."""
-        patch = self._polar.patch(fft.irfft2(spectrum, (self._rings, ANGLES))[:RINGS])
+        patch = self._polar.patch(scipy.fft.irfft2(spectrum, (self._rings, ANGLES))[:RINGS])
         return self._y_waves.conj().T @ patch @ self._x_waves.conj().T
 
     def scores(self, spectrum: Array, templates: Array) -> Array:
         """Unbind each of the templates and every scale, and match every angle: (..., scales, ANGLES)."""
-        return fft.irfft(self.scales.conj() @ (spectrum * templates.conj()), ANGLES)
+        return scipy.fft.irfft(self.scales.conj() @ (spectrum * templates.conj()), ANGLES)
 
     def superposed(self, weights: Array) -> Array:
         """Σ w · shape ⊙ scale ⊙ angle, for (S, scales, ANGLES) weights."""
-        return (self.scales.T @ fft.rfft(weights) * self.templates).sum(axis=0)
+        return (self.scales.T @ scipy.fft.rfft(weights) * self.templates).sum(axis=0)
 
 
 def angle_at(entry: int) -> float:

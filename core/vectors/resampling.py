@@ -1,12 +1,14 @@
 """Bilinear interpolation: as a matrix where the places stay the same, and directly where they change."""
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from ..arrays import Array
 
 
-def bilinear(xs: Array, ys: Array, shape: tuple[int, int], weights: Array | float = 1.0) -> sparse.csr_array:
+def bilinear(
+    xs: Array, ys: Array, shape: tuple[int, int], weights: Array | float = 1.0
+) -> "scipy.sparse.csr_array":
     """From a flattened picture to its weighted samples. Beyond the edge, the edge's values go on."""
     xs, ys = (
         each.ravel().astype(float).clip(0, length - 1 - 1e-7)
@@ -17,7 +19,7 @@ def bilinear(xs: Array, ys: Array, shape: tuple[int, int], weights: Array | floa
     rows = np.floor(ys) + np.array([[0], [0], [1], [1]])
     shares = (1 - np.abs(xs - columns)) * (1 - np.abs(ys - rows)) * weights
     places = np.tile(np.arange(len(xs)), 4), (rows * shape[1] + columns).astype(int).ravel()
-    return sparse.csr_array((shares.ravel().astype(np.float32), places), (len(xs), shape[0] * shape[1]))
+    return scipy.sparse.csr_array((shares.ravel().astype(np.float32), places), (len(xs), shape[0] * shape[1]))
 
 
 def sample(planes: Array, columns: Array, rows: Array) -> Array:

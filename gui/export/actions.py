@@ -11,7 +11,7 @@ from ...core.errors import InputError
 from ...core.files.brian2 import SUFFIX as SCRIPT
 from ...core.files.tables import save_arrays
 from ...core.lectures.draft import Draft
-from ...core.systems.spiking import network_for_brian2
+from ...core.systems.spiking.family import network_for_brian2
 from .. import theme
 from ..dialogs import Button, ask, ask_where_to_save
 from ..lecture.capture import view_of

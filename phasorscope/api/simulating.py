@@ -21,7 +21,7 @@ from ..core.errors import InputError
 from ..core.files import runs
 from ..core.files.stamps import Stamp, saving_over
 from ..core.systems.factorize.arguments import contents_of, require_settled
-from ..core.systems.spiking import network_for_brian2
+from ..core.systems.spiking.family import network_for_brian2
 from .calls import checked_seed, one_thread
 from .drawing import Picture, open_window, panel_names
 from .results import Result, result_of

@@ -10,7 +10,7 @@ import numpy as np
 from ..core.builder import experiment_of_stream, open_input
 from ..core.engine.jobs import Job, complete
 from ..core.errors import InputError
-from ..core.systems.motion import FAMILY
+from ..core.systems.motion.family import FAMILY
 from ..core.systems.motion.following import Followed, follow
 from .calls import checked_seed, one_thread
 from .results import Result

@@ -8,7 +8,7 @@ import typer
 from ..core.builder import open_input
 from ..core.engine.jobs import complete
 from ..core.files.brian2 import SUFFIX
-from ..core.systems.spiking import network_for_brian2
+from ..core.systems.spiking.family import network_for_brian2
 from .options import Changes, Input, Seed, changes_from, check_output
 
 

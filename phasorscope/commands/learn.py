@@ -15,7 +15,8 @@ from ..core.engine.readings import Outcome
 from ..core.engine.run import onward
 from ..core.errors import InputError
 from ..core.files.presets import presets
-from ..core.systems.lie import FAMILY, model_file, source
+from ..core.systems.lie import model_file, source
+from ..core.systems.lie.family import FAMILY
 from ..core.systems.lie.readings import Learned
 from ..core.systems.lie.settings import LieSettings
 from ..core.systems.lie.state import LieState

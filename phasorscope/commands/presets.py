@@ -8,6 +8,7 @@ from .. import terminal
 from ..core.errors import InputError
 from ..core.files.presets import presets as all_presets
 from ..core.lectures.finding import shipped
+from ..core.systems import families
 
 
 def command(
@@ -17,6 +18,7 @@ def command(
     if name is None:
         terminal.print_presets(all_presets().values(), shipped())
     elif name in all_presets():
-        terminal.print_settings(all_presets()[name])
+        preset = all_presets()[name]
+        terminal.print_settings(families()[preset.family].settings_type.parse(preset.settings))
     else:
         raise InputError(f"There is no preset '{name}'. `phasorscope presets` lists them.")

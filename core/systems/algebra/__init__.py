@@ -1,18 +1,5 @@
 """A hands-on introduction to phasor algebra: binding, powers, kernels, superposition and moving a picture."""
 
-from ...engine.contract import Family
-from ...files.pictures import SUFFIXES
-from .picture import Materials, generate, read
-from .settings import AlgebraSettings
-from .system import Algebra
+from ...files import pictures
 
-FAMILY = Family(
-    "algebra",
-    "Algebra",
-    AlgebraSettings,
-    Materials,
-    generate,
-    Algebra,
-    dict.fromkeys(SUFFIXES, read),
-    edits_are_work=False,
-)
+SUFFIXES = pictures.SUFFIXES

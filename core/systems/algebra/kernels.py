@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from scipy import special
+import scipy
 
 from ...arrays import Array
 from ...vectors.powers import powers
@@ -35,7 +35,7 @@ class PhaseLaw:
             case "sinc":
                 return uniform_phases(quantiles)
             case "gaussian":
-                return DEVIATION * special.ndtri(quantiles)
+                return DEVIATION * scipy.special.ndtri(quantiles)
             case "periodic":
                 return self._spokes[(quantiles * self.period).astype(int)]
 

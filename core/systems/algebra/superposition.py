@@ -1,7 +1,7 @@
 """The sum s of k random phasor vectors, and the similarity Re⟨x, s⟩ / N of stored and other vectors to it."""
 
 import numpy as np
-from scipy import special
+import scipy
 
 from ...arrays import Array
 from ...vectors.algebra import random_phasors
@@ -29,6 +29,6 @@ class Superposition:
         # Each other item adds the mean of N cosines of random angles, whose variance is 1/2.
         self.expected_crosstalk = np.sqrt(COUNTS / (2 * dimension))
         self.expected_spread = np.sqrt((COUNTS - 1) / (2 * dimension))
-        missed = special.ndtr((THRESHOLD - 1) / np.maximum(self.expected_spread, 1e-9))
-        imagined = special.ndtr(-THRESHOLD / self.expected_crosstalk)
+        missed = scipy.special.ndtr((THRESHOLD - 1) / np.maximum(self.expected_spread, 1e-9))
+        imagined = scipy.special.ndtr(-THRESHOLD / self.expected_crosstalk)
         self.expected_mistakes: Array = COUNTS * missed + (ALL_ITEMS - COUNTS) * imagined

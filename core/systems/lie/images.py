@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+import scipy
 from PIL import Image
-from scipy import ndimage
 
 from ...arrays import Array
 from ...files.digits import bundled_digits
@@ -30,7 +30,7 @@ def moved(image: Array, x: float = 0, y: float = 0, angle: float = 0, scale: flo
     """Turned counterclockwise by `angle` degrees and scaled about its middle, then shifted right and down."""
     cosine, sine = math.cos(math.radians(angle)) / scale, math.sin(math.radians(angle)) / scale
     back, middle = np.array([[cosine, sine], [-sine, cosine]]), (np.array(image.shape) - 1) / 2
-    return ndimage.affine_transform(image, back, middle - back @ (middle + np.array([y, x])), order=1)
+    return scipy.ndimage.affine_transform(image, back, middle - back @ (middle + np.array([y, x])), order=1)
 
 
 @lru_cache(3)

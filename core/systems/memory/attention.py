@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from PIL import Image
-from scipy import ndimage
 
 from ...arrays import Array
 from .classifier import BACKGROUND, CROP, classify
@@ -62,7 +62,7 @@ def visible(ink: Array) -> Array:
 def most_salient(unseen: Array) -> tuple[float, float] | None:
     """The x and y at which the blurred ink is strongest, if any is left that is worth a look."""
     coarse = np.asarray(Image.fromarray(unseen).reduce(SALIENCY_CELL), np.float32)
-    saliency = ndimage.gaussian_filter(coarse, SALIENCY_BLUR / SALIENCY_CELL, mode="constant")
+    saliency = scipy.ndimage.gaussian_filter(coarse, SALIENCY_BLUR / SALIENCY_CELL, mode="constant")
     row, column = divmod(int(saliency.argmax()), saliency.shape[1])
     if saliency[row, column] < LEAST_SALIENT:
         return None
@@ -71,8 +71,8 @@ def most_salient(unseen: Array) -> tuple[float, float] | None:
 
 def strokes_of(ink: Array) -> tuple[Array, Array]:
     """Connected ink: each pixel's stroke, counted from 1, and (strokes, 4) of top, left, bottom and right."""
-    labels, _ = ndimage.label(ink, np.ones((3, 3)))
-    boxes = [(ys.start, xs.start, ys.stop, xs.stop) for ys, xs in ndimage.find_objects(labels)]
+    labels, _ = scipy.ndimage.label(ink, np.ones((3, 3)))
+    boxes = [(ys.start, xs.start, ys.stop, xs.stop) for ys, xs in scipy.ndimage.find_objects(labels)]
     return labels, np.array(boxes, int).reshape(-1, 4)
 
 

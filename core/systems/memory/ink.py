@@ -1,8 +1,8 @@
 """From a picture as people have it, on any paper and at any size, to ink with digits as large as MNIST's."""
 
 import numpy as np
+import scipy
 from PIL import Image
-from scipy import ndimage
 
 from ...arrays import Array
 from ...errors import InputError
@@ -45,7 +45,7 @@ def ink_of(rgba: Array) -> tuple[Array, float]:
     if zoom != 1:
         # A fine pen would fade away in the reduction, so its line is first widened.
         widening = round((THINNEST_PEN / zoom - _pen_width(ink)) / 2) if size else 0
-        ink = ndimage.maximum_filter(ink, 2 * max(widening, 0) + 1)
+        ink = scipy.ndimage.maximum_filter(ink, 2 * max(widening, 0) + 1)
         ink = np.asarray(Image.fromarray(ink).resize((width, height), Image.Resampling.BILINEAR))
     labels, _ = strokes_of(visible(ink))
     is_dust = (np.bincount(labels.ravel()) < LEAST_AREA)[labels]
@@ -64,7 +64,7 @@ def _contrast(rgba: Array) -> Array:
 
 def _cleaned(contrast: Array) -> Array:
     """Bytes in which full ink is 255, and the grain of the paper 0."""
-    smooth = ndimage.gaussian_filter(contrast, 1)
+    smooth = scipy.ndimage.gaussian_filter(contrast, 1)
     quartile, median = np.quantile(smooth, (0.25, 0.5))
     # Four deviations or so, judged from the lower half, which holds no ink.
     grain = max(median + 7 * (median - quartile), LEAST_CONTRAST)

@@ -4,7 +4,7 @@ import math
 from itertools import product
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from ...arrays import Array
 
@@ -39,7 +39,7 @@ def without_ruling(marks: Array) -> Array:
 
 def _has_pale_marks(marks: Array, darkest: float) -> bool:
     strength = np.abs(marks).max(axis=0)
-    is_pale = (strength > 2 * FAINTEST_LINE) & (ndimage.maximum_filter(strength, 5) < PALE * darkest)
+    is_pale = (strength > 2 * FAINTEST_LINE) & (scipy.ndimage.maximum_filter(strength, 5) < PALE * darkest)
     return bool(is_pale.sum() > SHORTEST_LINE / 2)
 
 
@@ -53,7 +53,7 @@ def _without_lines(marks: Array, darkest: float, dark_share: float) -> Array:
     if not lines.any():
         return marks.copy()
     # A line that wavers leaves slivers, so as much goes as the line has anywhere near. Darker ink stays whole.
-    reach = ndimage.maximum_filter(np.abs(lines), (1, 3, 3))
+    reach = scipy.ndimage.maximum_filter(np.abs(lines), (1, 3, 3))
     strength, allowed = np.abs(marks).max(axis=0), 1.25 * reach.max(axis=0) + FAINTEST_LINE
     is_line = (reach.max(axis=0) > 0) & (np.abs(marks) <= 1.25 * reach + FAINTEST_LINE).all(axis=0)
     is_line |= (reach.max(axis=0) > 0) & (strength <= allowed) & (_cosine(marks, lines) > 0.98)
@@ -71,10 +71,10 @@ def _crossings(is_line: Array, strength: Array) -> Array:
     is_dark = is_line & (strength > 0.5 * np.quantile(strength[~is_line], 0.998))
     if not is_dark.any():
         return is_dark
-    width = 2 * round(float(np.quantile(ndimage.distance_transform_cdt(is_line)[is_line], 0.7))) + 3
-    wide = ndimage.maximum_filter(ink, 3)
-    bridges = [ndimage.binary_closing(wide, np.ones(shape, bool)) for shape in ((width, 1), (1, width))]
-    return ndimage.binary_erosion(bridges[0] | bridges[1], np.ones((3, 3), bool)) & is_dark
+    width = 2 * round(float(np.quantile(scipy.ndimage.distance_transform_cdt(is_line)[is_line], 0.7))) + 3
+    wide = scipy.ndimage.maximum_filter(ink, 3)
+    bridges = [scipy.ndimage.binary_closing(wide, np.ones(shape, bool)) for shape in ((width, 1), (1, width))]
+    return scipy.ndimage.binary_erosion(bridges[0] | bridges[1], np.ones((3, 3), bool)) & is_dark
 
 
 def _lines_along_rows(marks: Array, dark: float, dark_share: float) -> Array | None:
@@ -90,13 +90,15 @@ def _lines_along_rows(marks: Array, dark: float, dark_share: float) -> Array | N
     skip = 1 + width // 256
     level = marks[:, rows[:, ::skip].clip(0, height - 1), columns[::skip]]
     present = np.where(
-        is_inside[:, ::skip], ndimage.maximum_filter1d(np.abs(level).max(axis=0), 3, axis=0), np.inf
+        is_inside[:, ::skip], scipy.ndimage.maximum_filter1d(np.abs(level).max(axis=0), 3, axis=0), np.inf
     )
     counts = is_inside[:, ::skip].sum(axis=1)
     floor = np.sort(present, axis=1)[np.arange(len(rows)), (counts * (1 - LINE_SHARE)).astype(int)]
     floor[counts == 0] = 0
     # Grain and shadow are everywhere, and a line stands out from the rows around it.
-    is_line = floor > ndimage.median_filter(floor, 21 + 2 * (height // 40), mode="reflect") + FAINTEST_LINE
+    is_line = (
+        floor > scipy.ndimage.median_filter(floor, 21 + 2 * (height // 40), mode="reflect") + FAINTEST_LINE
+    )
     is_line &= (floor < dark) | (
         ((present > floor[:, None] / 2) & np.isfinite(present)).sum(axis=1) >= dark_share * counts.clip(1)
     )

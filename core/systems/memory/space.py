@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from ...arrays import Array
 from ...vectors.powers import PlaneEncoder
@@ -80,13 +80,15 @@ class Space:
         """A map's local maxima of at least this height, highest first."""
         if heights.max() < least:
             return []
-        cells = np.argwhere((heights >= least) & (heights == ndimage.maximum_filter(heights, 3))).tolist()
+        cells = np.argwhere(
+            (heights >= least) & (heights == scipy.ndimage.maximum_filter(heights, 3))
+        ).tolist()
         return sorted((_peak(heights, *cell) for cell in cells), key=lambda peak: -peak.height)
 
     def at(self, heights: Array, x: float, y: float) -> float:
         """A map's height between its cells."""
         index = [[(y - self.ys[0]) / CELL], [(x - self.xs[0]) / CELL]]
-        return float(ndimage.map_coordinates(heights, index, order=1, mode="nearest")[0])
+        return float(scipy.ndimage.map_coordinates(heights, index, order=1, mode="nearest")[0])
 
     def _summed(self, weights: Array, xs: Array, ys: Array) -> Array:
         return self.encoder.encode(weights, xs, ys) * (CELL**2 / (2 * math.pi * self.kernel**2))

@@ -1,31 +1,5 @@
 """Splitting a stream into what is there and how it moves: s(t) = form ⊙ motion(t)."""
 
-from ...engine.contract import Family
-from ...files.streams.opening import SUFFIXES, is_stream
-from .eye import Eye
-from .settings import MotionSettings
-from .sources import MotionSource, generate, read
-from .state import Problem
-from .system import Motion
-from .tracker import Tracker
+from ...files.streams import opening
 
-
-def build(settings: MotionSettings, problem: Problem) -> Motion:
-    chart = problem.chart()
-    if problem.kind == "spikes":
-        return Motion(problem, Eye(chart))
-    return Motion(problem, Tracker(settings, chart, of_events=problem.kind == "events"))
-
-
-FAMILY = Family(
-    "motion",
-    "Motion",
-    MotionSettings,
-    MotionSource,
-    generate,
-    build,
-    dict.fromkeys(SUFFIXES, read),
-    is_stream,
-    edits_are_work=False,
-    view_of_files={"unit": "frame", "speed": 25},
-)
+SUFFIXES = opening.SUFFIXES

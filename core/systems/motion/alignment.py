@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy import fft
+import scipy
 
 from ...arrays import Array
 from ...vectors.algebra import overlap
@@ -147,7 +147,7 @@ def _correlation(first: Array, second: Array) -> tuple[float, float]:
         return 0.0, 0.0
     pair = np.stack([first * (1 / lengths[0]), second * (1 / lengths[1])])
     cosine = float(np.vdot(*pair))
-    spectra = fft.rfft2(pair, [fft.next_fast_len(length, real=True) for length in first.shape])
+    spectra = scipy.fft.rfft2(pair, [scipy.fft.next_fast_len(length, real=True) for length in first.shape])
     variance = (
         _coincidence(spectra.real**2 + spectra.imag**2) * _coincidence(_block_sums(pair * pair)) / first.size
     )

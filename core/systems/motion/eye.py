@@ -8,7 +8,7 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy.special import logsumexp
+import scipy
 
 from ...arrays import Array
 from ...engine.contract import Factor, RandomKey
@@ -147,7 +147,7 @@ class Eye:
         """The form is tested on spikes that it has not yet seen, so on a blank retina the evidence cannot mount."""
         network, (x_prior, y_prior) = state.search.network, state.attempt.priors
         table = picture_of(network.composite * state.attempt.nats)
-        gained = float(logsumexp(table, b=np.outer(y_prior, x_prior)))
+        gained = float(scipy.special.logsumexp(table, b=np.outer(y_prior, x_prior)))
         evidence = min(max(state.found.evidence + gained, 0), MOST_EVIDENCE)
         places, beliefs = np.arange(self._side) - self._side // 2, np.array(self._beliefs(state))
         x, y = means = beliefs @ places

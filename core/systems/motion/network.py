@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
-from scipy import fft
+import scipy
 
 from ...arrays import Array
 from ...engine.contract import Factor, RandomKey
@@ -43,11 +43,13 @@ def _centering(side: int) -> Array:
 
 def spectrum_of(picture: Array, *, centered: bool = False) -> Array:
     """Half the spectrum of a square picture, whose origin is its first pixel or, if `centered`, its middle one."""
-    return fft.rfft2(picture) * (_centering if centered else _halving)(len(picture))
+    return scipy.fft.rfft2(picture) * (_centering if centered else _halving)(len(picture))
 
 
 def picture_of(spectrum: Array, *, centered: bool = False) -> Array:
-    return fft.irfft2(spectrum / (_centering if centered else _halving)(len(spectrum)), (len(spectrum),) * 2)
+    return scipy.fft.irfft2(
+        spectrum / (_centering if centered else _halving)(len(spectrum)), (len(spectrum),) * 2
+    )
 
 
 class Shifts(FourierCodebook):
@@ -67,7 +69,7 @@ class Shifts(FourierCodebook):
 @cache
 def shifts(side: int) -> tuple[Codebook, Codebook]:
     """uˣ and vʸ, for such spectra of an odd `side`."""
-    frequencies = np.rint(fft.fftfreq(side) * side).astype(int)
+    frequencies = np.rint(scipy.fft.fftfreq(side) * side).astype(int)
     return Shifts(frequencies[None, : side // 2 + 1], side), Shifts(frequencies[:, None], side)
 
 
@@ -90,16 +92,18 @@ class TurnedForm:
         rings = _polar().rings(patch.astype(np.float32))
         # By Parseval, a picture of length √2 has a half spectrum whose components have about unit size.
         rings *= 1 / max(float(np.linalg.norm(rings)), 1e-12)
-        self._template = fft.rfft(np.roll(rings, ANGLES // 2, axis=1))
+        self._template = scipy.fft.rfft(np.roll(rings, ANGLES // 2, axis=1))
 
     def match(self, vector: Array) -> Array:
         rings = _polar().rings(picture_of(vector, centered=True))
-        return fft.irfft(np.vecdot(self._template.T, fft.rfft(rings).T), ANGLES) * (SIDE * SIDE / 2)
+        return scipy.fft.irfft(np.vecdot(self._template.T, scipy.fft.rfft(rings).T), ANGLES) * (
+            SIDE * SIDE / 2
+        )
 
     def mix(self, weights: Array) -> Array:
         if weights.ndim > 1:
             return np.array([self.mix(row) for row in weights])
-        rings = fft.irfft(self._template * fft.rfft(weights.real.astype(np.float32)), ANGLES)
+        rings = scipy.fft.irfft(self._template * scipy.fft.rfft(weights.real.astype(np.float32)), ANGLES)
         return spectrum_of(_polar().patch(rings), centered=True)
 
     def vectors(self, indices: int | Array) -> Array:

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy import fft
+import scipy
 
 from ...arrays import Array
 from ...vectors.algebra import phasors
@@ -23,7 +23,7 @@ class Canvas:
         # Padding keeps an object at one edge from meeting the other.
         pads = [2 * (reach - MARGIN) for reach in shapes.reach[::-1]]
         rows, columns = (
-            fft.next_fast_len(max(side + pad, patch), real=True)
+            scipy.fft.next_fast_len(max(side + pad, patch), real=True)
             for side, pad, patch in zip(size, pads, shapes.masks.shape[1:], strict=True)
         )
         self.size, self.sides = size, (rows, columns)

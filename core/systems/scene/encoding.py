@@ -14,7 +14,7 @@ from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from scipy import fft
+import scipy
 
 from ...arrays import Array
 from ...vectors.algebra import TINY, phasors
@@ -121,7 +121,7 @@ class GridEncoding:
             (top, left), (height, width) = canvas.origin, canvas.size
             padded = np.zeros((3, *canvas.sides), np.float32)
             padded[:, top : top + height, left : left + width] = maps
-            spectrum = fft.fft(fft.rfft(padded)[..., self.band[1]], axis=1)[:, self.band[0]]
+            spectrum = scipy.fft.fft(scipy.fft.rfft(padded)[..., self.band[1]], axis=1)[:, self.band[0]]
         else:
             spectrum = self.plane.encode(maps, *sight.places(canvas)).reshape(*maps.shape[:-2], *canvas.band)
         return (self.channels * (spectrum * self._filter)[..., None, :, :]).sum(axis=-4)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from ...arrays import Array
 from .colors import LUMA
@@ -105,8 +105,8 @@ class Evidence:
             left = self._busy.copy()
             for placed in objects:
                 left[patch_for(self.shapes, placed).within(self.window).area] = False
-        labels, _ = ndimage.label(ndimage.maximum_filter(left, 3))
-        boxes = [Window.of(*area) for area in ndimage.find_objects(labels)]
+        labels, _ = scipy.ndimage.label(scipy.ndimage.maximum_filter(left, 3))
+        boxes = [Window.of(*area) for area in scipy.ndimage.find_objects(labels)]
         return tuple(sorted(boxes, key=lambda box: -box.width * box.height)[:MOST_BOXES])
 
     def _explain(self, objects: tuple[Placed, ...]) -> Explanation:
@@ -135,14 +135,14 @@ class Evidence:
 
     def _leftover(self, objects: Sequence[Placed], window: Window, rebuilt: Array, residual: Array) -> Array:
         stroke = self._stroke
-        blurred = ndimage.uniform_filter(residual, (1, stroke, stroke), mode="constant")
+        blurred = scipy.ndimage.uniform_filter(residual, (1, stroke, stroke), mode="constant")
         strength = np.abs(blurred).max(axis=0)
         leftover = strength > FAINTEST + 7 * self.noise / stroke
         if not (objects and leftover.any()):
             return leftover
         contrast = np.abs(rebuilt - self.ground.within(window)).max(axis=0)
-        near = ndimage.maximum_filter(contrast, stroke + 2)
-        slack = SLACK * np.maximum(near, 0.45 * ndimage.maximum_filter(contrast, JPEG_REACH))
+        near = scipy.ndimage.maximum_filter(contrast, stroke + 2)
+        slack = SLACK * np.maximum(near, 0.45 * scipy.ndimage.maximum_filter(contrast, JPEG_REACH))
         # JPEG keeps color at half the resolution of brightness, and more coarsely.
         leftover &= (np.abs(np.tensordot(LUMA, blurred, 1)) > slack) | (strength > 2.4 * slack)
         for placed in objects:
@@ -156,7 +156,7 @@ class Evidence:
         reach = round(max(placed.scale, 1) * self._stroke / 3)
         if shared := window.meet(own := patch_for(self.shapes, placed).grown(reach)):
             coverage = coverage_in(own, self.shapes, placed)
-            is_near = ndimage.maximum_filter(coverage > 0.1, 2 * reach + 1)[shared[1]]
+            is_near = scipy.ndimage.maximum_filter(coverage > 0.1, 2 * reach + 1)[shared[1]]
             ink, seen = placed.ink - self.ground.at(placed.x, placed.y), residual[:, *shared[0]]
             along = np.tensordot(ink, seen, 1) / max(float(ink @ ink), 1e-6)
             aside = ((seen - ink[:, None, None] * along) ** 2).sum(axis=0)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from ...arrays import Array, evolve
 from ...engine.contract import Event, RandomKey
@@ -59,7 +59,7 @@ class ExampleExplainer(SceneExplainer):
         left = self.evidence.explain(parse.objects).leftover & (
             np.abs(self.unread(parse, window)).max(axis=0) > 0.1
         )
-        labels, _ = ndimage.label(left, EIGHT_WAYS)
+        labels, _ = scipy.ndimage.label(left, EIGHT_WAYS)
         return left & (np.bincount(labels.ravel()) >= LEAST_AREA)[labels]
 
     def sight(self, parse: Parse) -> Sight:
@@ -70,7 +70,7 @@ class ExampleExplainer(SceneExplainer):
         contrast = shrunk(self.unread(parse, window), pixel)
         ink = np.maximum(np.abs(contrast).max(axis=0) - 2 * self.evidence.noise, 0)
         # The code's threshold is set for full ink.
-        ink /= np.maximum(ndimage.maximum_filter(ink, 9), max(0.4 * ink.max(), 0.1))
+        ink /= np.maximum(scipy.ndimage.maximum_filter(ink, 9), max(0.4 * ink.max(), 0.1))
         hues = blurred(contrast, 2.5, CELL)
         hues /= np.maximum(np.linalg.norm(hues, axis=0), 1e-4)
         return Sight(
@@ -107,12 +107,12 @@ class ExampleExplainer(SceneExplainer):
 
     @cached_property
     def _usual_scale(self) -> float:
-        labels, count = ndimage.label(
+        labels, count = scipy.ndimage.label(
             np.abs(self.evidence.residual(())).max(axis=0) > RIM + 3 * self.evidence.noise
         )
         if not (count and self.settings.any_size):
             return 1.0
-        heights = [ys.stop - ys.start for ys, _ in ndimage.find_objects(labels)]
+        heights = [ys.stop - ys.start for ys, _ in scipy.ndimage.find_objects(labels)]
         weights = np.sqrt(np.bincount(labels.ravel())[1:])
         return self._stepped(float(np.quantile(heights, 0.5, weights=weights, method="inverted_cdf")))
 
@@ -191,7 +191,7 @@ class ExampleExplainer(SceneExplainer):
         rest = (share_of_ink(self.evidence.residual(parse.objects, window), ink) > 0.4) & leftover[
             window.area
         ]
-        joined = ndimage.binary_propagation(own, EIGHT_WAYS, own | rest)
+        joined = scipy.ndimage.binary_propagation(own, EIGHT_WAYS, own | rest)
         return bool(joined.sum() > 1.35 * own.sum())
 
     def fitted(self, proposal: Placed, rivals: Array, parse: Parse, freedom: Freedom) -> Placed:
@@ -272,7 +272,7 @@ def shrunk(picture: Array, pixel: float) -> Array:
 
 
 def _thickness(ink: Array) -> float:
-    return 2 * float(ndimage.distance_transform_edt(ink > 0.6 * ink.max()).max())
+    return 2 * float(scipy.ndimage.distance_transform_edt(ink > 0.6 * ink.max()).max())
 
 
 def _commonest_ink(contrast: Array, weights: Array) -> Array:
@@ -287,10 +287,10 @@ def _commonest_ink(contrast: Array, weights: Array) -> Array:
 
 def _claims(share: Array, expected: Array, size: float) -> list[Array]:
     """The strokes that belong to a proposal: whole and, if they reach far beyond it, only as far as it does."""
-    labels, count = ndimage.label(share > RIM, EIGHT_WAYS)
+    labels, count = scipy.ndimage.label(share > RIM, EIGHT_WAYS)
     if not (under := np.bincount(labels.ravel(), (share * expected).ravel())[1:]).any():
         return []
-    distance = ndimage.distance_transform_edt(expected < 0.3 * expected.max()) / size
+    distance = scipy.ndimage.distance_transform_edt(expected < 0.3 * expected.max()) / size
     masses, near = (
         np.bincount(labels.ravel(), each.ravel())[1:] for each in (share, share * (distance < 0.2))
     )
@@ -299,7 +299,7 @@ def _claims(share: Array, expected: Array, size: float) -> list[Array]:
     )
     # With their soft rim, as far as that is not another stroke's.
     whole = share * (
-        ndimage.binary_dilation(strokes, EIGHT_WAYS, 1 + int(size / 30)) & (strokes | (labels == 0))
+        scipy.ndimage.binary_dilation(strokes, EIGHT_WAYS, 1 + int(size / 30)) & (strokes | (labels == 0))
     )
     parts = [whole * (distance < reach) for reach in (0.11, 0.2)]
     return [whole] + [part for part in parts if 0 < part.sum() < 0.85 * whole.sum()]

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
-from scipy import fft, ndimage
+import scipy
 
 from ...arrays import Array
 from ...vectors.algebra import TINY
@@ -80,14 +80,17 @@ class Fitter:
         coarse = max(1, int(self.shapes.size // 32))
         masks = self.shapes.masks[:, ::coarse, ::coarse]
         masks = masks / np.maximum(np.linalg.norm(masks, axis=(1, 2), keepdims=True), TINY)
-        grid = (fft.next_fast_len(masks.shape[1] * 3 // 2), fft.next_fast_len(masks.shape[2] * 3 // 2))
-        return fft.rfft2(masks, grid), grid, coarse
+        grid = (
+            scipy.fft.next_fast_len(masks.shape[1] * 3 // 2),
+            scipy.fft.next_fast_len(masks.shape[2] * 3 // 2),
+        )
+        return scipy.fft.rfft2(masks, grid), grid, coarse
 
     def _look_alikes(self, shape: int) -> list[tuple[int, int, int]]:
         """The shapes most like this one, each with the offset at which it is: (shape, across, down)."""
         spectra, grid, coarse = self._spectra
-        likeness = fft.irfft2(spectra[shape] * spectra.conj(), grid)
-        is_peak = likeness == ndimage.maximum_filter(likeness, (1, 3, 3), mode="wrap")
+        likeness = scipy.fft.irfft2(spectra[shape] * spectra.conj(), grid)
+        is_peak = likeness == scipy.ndimage.maximum_filter(likeness, (1, 3, 3), mode="wrap")
         is_peak[shape, 0, 0] = False
         others, rows, columns = np.nonzero(is_peak)
         down, across = (
@@ -109,4 +112,4 @@ class Fitter:
 
     def _with_rim(self, coverage: Array, scale: float = 1) -> Array:
         rim = max(MARGIN, round(scale * self.shapes.size / 8))
-        return ndimage.maximum_filter(coverage > 0.1, 2 * rim + 1).astype(np.float32)
+        return scipy.ndimage.maximum_filter(coverage > 0.1, 2 * rim + 1).astype(np.float32)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from ...arrays import Array
 from ...files.grounds import smooth_ground
@@ -88,21 +88,21 @@ def ground_of(picture: Array, noise: float, size: float) -> Ground:
     contrast = np.abs(picture[:, ::skip, ::skip] - surface).max(axis=0)
     differs = contrast > FAINTEST + 3 * noise
     # Compression leaves faint spots too, but only around what is strong.
-    if noise > DRAWN and (differs & (ndimage.maximum_filter(contrast, 24 // skip | 1) < 0.2)).sum() > 3:
+    if noise > DRAWN and (differs & (scipy.ndimage.maximum_filter(contrast, 24 // skip | 1) < 0.2)).sum() > 3:
         return Ground("photograph", ground.color)
     side = round(WIDEST_STROKE * size / skip) | 1
     if (
         differs.sum() > 0.9 * side**2
-        and ndimage.uniform_filter(differs * 1.0, side, mode="constant").max() > 0.9
+        and scipy.ndimage.uniform_filter(differs * 1.0, side, mode="constant").max() > 0.9
     ):
         whole = Window(0, 0, *picture.shape[:0:-1])
         busy = np.abs(picture - ground.within(whole)).max(axis=0) > FAINTEST + 4 * noise
         return Ground("photograph", ground.color, busy=busy if noise < DRAWN else None)
     if not differs[[0, -1]].any() and not differs[:, [0, -1]].any():
         return ground
-    labels, _ = ndimage.label(differs, np.ones((3, 3)))
+    labels, _ = scipy.ndimage.label(differs, np.ones((3, 3)))
     border = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
-    boxes, longest = ndimage.find_objects(labels), min(LONGEST * size / skip, 0.8 * max(labels.shape))
+    boxes, longest = scipy.ndimage.find_objects(labels), min(LONGEST * size / skip, 0.8 * max(labels.shape))
     outgoing = [
         label for label in np.unique(border[border > 0]) if max(Window.of(*boxes[label - 1])[2:]) > longest
     ]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from ...arrays import Array
 from .colors import RGB
@@ -40,10 +40,10 @@ def mark_at(contrast: Array, window: Window, ground: Array, row: int, column: in
     near = contrast[:, max(row - 2, 0) : row + 3, max(column - 2, 0) : column + 3]
     at = np.unravel_index((near * near).sum(axis=0).argmax(), near.shape[1:])
     ink, (row, column) = near[:, *at], (max(row - 2, 0) + int(at[0]), max(column - 2, 0) + int(at[1]))
-    labels, _ = ndimage.label(share_of_ink(contrast, ink) > 0.4, EIGHT_WAYS)
+    labels, _ = scipy.ndimage.label(share_of_ink(contrast, ink) > 0.4, EIGHT_WAYS)
     if not (own := labels[row, column]):
         return None
-    boxes = ndimage.find_objects(labels)
+    boxes = scipy.ndimage.find_objects(labels)
     ys, xs = boxes[own - 1]
     members = [own] + [label for label, box in enumerate(boxes, 1) if label != own and is_dot_of(box, ys, xs)]
     red, green, blue = np.clip(ground + ink, 0, 1).tolist()

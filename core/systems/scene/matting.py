@@ -10,7 +10,7 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from ...arrays import Array
 from .colors import LUMA, PRIMARIES, RGB
@@ -103,7 +103,7 @@ def _with_sharp_hues(pixels: Array) -> Array:
         return pixels
 
     def near(values: Array, sigma: float = 1.3) -> Array:
-        return ndimage.gaussian_filter(values, sigma, axes=(-2, -1), truncate=2.5)
+        return scipy.ndimage.gaussian_filter(values, sigma, axes=(-2, -1), truncate=2.5)
 
     soft = near(luma, 0.95)
     slope = (near(hues * soft) - near(hues) * near(soft)) / (near(soft * soft) - near(soft) ** 2 + 3e-4)
@@ -136,7 +136,7 @@ def _patches(distances: Array, level: int, least: float, most: float, count: int
     if not len(ends := np.flatnonzero(inside.ravel()[1:] != inside.ravel()[:-1]) + 1):
         return
     starts, stops = ends[::2], ends[1::2]
-    labels, total = ndimage.label(inside, EIGHT_WAYS)
+    labels, total = scipy.ndimage.label(inside, EIGHT_WAYS)
     owners = labels.ravel()[starts] - 1
     rows, lefts = np.divmod(starts, distances.shape[1])
 
@@ -167,19 +167,19 @@ def _lifted(pixels: Array, patch: Patch) -> Matte | None:
     box = patch.box
     window = box.grown(4 + box.height // 3).within(Window(0, 0, *pixels.shape[1::-1]))
     distances = patch.distances[window.area]
-    labels, _ = ndimage.label(distances <= patch.level, EIGHT_WAYS)
+    labels, _ = scipy.ndimage.label(distances <= patch.level, EIGHT_WAYS)
     label = labels[box.top - window.top, patch.seed - window.left]
     core, picture = labels == label, from_bytes(pixels[window.area])
     purest = picture[:, core & (distances <= np.partition(distances[core], core.sum() // 6)[core.sum() // 6])]
     ink = column(purest.mean(axis=1))
     is_ink = np.abs(picture - ink).max(axis=0) < 0.06
     is_smeared = np.abs(purest - ink[..., 0]).mean() > 0.004
-    boxes = ndimage.find_objects(labels)
+    boxes = scipy.ndimage.find_objects(labels)
     for other in np.unique(labels[is_ink & ~core]).tolist():
         if other and is_dot_of(boxes[other - 1], *boxes[label - 1]) and is_ink[labels == other].mean() > 0.3:
             core |= labels == other
 
-    zone = ndimage.binary_dilation(core, EIGHT_WAYS, 1 + box.height // 48)
+    zone = scipy.ndimage.binary_dilation(core, EIGHT_WAYS, 1 + box.height // 48)
     if zone.all():
         return None
     layers = np.concatenate([picture, np.ones_like(picture[:1])]) * ~zone
@@ -209,7 +209,7 @@ def _lifted(pixels: Array, patch: Patch) -> Matte | None:
     stain = np.sqrt(((seen - coverage * change) ** 2).sum(axis=0))[core].mean() / contrast
     rim = np.abs(np.diff(coverage, axis=0)).sum() + np.abs(np.diff(coverage, axis=1)).sum()
     softness = (coverage * (1 - coverage)).sum() / max(rim, 1e-6) / max(1, box.height / 30)
-    around = ndimage.binary_dilation(zone, EIGHT_WAYS) & ~zone
+    around = scipy.ndimage.binary_dilation(zone, EIGHT_WAYS) & ~zone
     leak = (((picture - ink) ** 2).sum(axis=0)[around] < (0.3 * contrast) ** 2).sum() / max(around.sum(), 1)
     roughness = float(softness + stain + leak + 0.03 / contrast)
     if roughness > MOST_ROUGHNESS or not (coverage > 0.4).any():

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from ...arrays import Array
 from .colors import RGB
@@ -31,7 +31,7 @@ class Cutout:
     @classmethod
     def of(cls, coverage: Array, window: "Window", x: float, y: float) -> "Cutout":
         """From the coverage of a window, for an object at (x, y)."""
-        ys, xs = ndimage.find_objects((coverage > 0).astype(np.uint8))[0]
+        ys, xs = scipy.ndimage.find_objects((coverage > 0).astype(np.uint8))[0]
         own = np.pad(coverage[ys, xs], 1).astype(np.float32)
         return cls(own, window.left + xs.start - 1 - round(x), window.top + ys.start - 1 - round(y))
 
@@ -171,7 +171,7 @@ def stamp_of(shapes: Shapes, placed: Placed) -> Array:
     # SciPy wants (row, column), and the map from the picture back to the shape.
     back = linear_map(-placed.angle, 1 / placed.scale)[::-1, ::-1]
     offset = shapes.reach[::-1] - back @ (placed.y - patch.top, placed.x - patch.left)
-    return ndimage.affine_transform(
+    return scipy.ndimage.affine_transform(
         shapes.masks[placed.shape], back, offset, (patch.height, patch.width), order=1
     )
 

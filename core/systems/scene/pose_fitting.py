@@ -11,7 +11,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from ...arrays import Array
 from ...vectors.logpolar import LogPolar, angle_at
@@ -93,7 +93,9 @@ class PoseFitter(Fitter):
 
     def _posed_look_alikes(self, shape: int) -> list[LookAlike]:
         likeness = self.frame.scores(self.frame.templates[shape], self.frame.templates)
-        is_peak = likeness == ndimage.maximum_filter(likeness, (1, 3, 3), mode=("nearest", "nearest", "wrap"))
+        is_peak = likeness == scipy.ndimage.maximum_filter(
+            likeness, (1, 3, 3), mode=("nearest", "nearest", "wrap")
+        )
         # The shape itself, as it stands, is none.
         is_peak[shape, len(self.frame.steps) // 2, 0] = False
         others, scales, angles = np.nonzero(is_peak)

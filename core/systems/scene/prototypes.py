@@ -1,7 +1,7 @@
 """From examples of classes to a codebook: a few prototypes a class, in feature space."""
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from ...arrays import Array
 from .features import FRAME, features, framed, measured, unit
@@ -20,9 +20,9 @@ def varied(frame: Array, rng: np.random.Generator) -> Array:
     """As another hand might write it: turned, slanted, narrower or wider, bent, and with another pen."""
     turn, slant, width = rng.normal(0, (0.12, 0.12, 0.1))
     places = np.indices((FRAME + 8,) * 2) - (FRAME // 2 + 4)
-    bend = ndimage.gaussian_filter(rng.normal(0, 12, places.shape), (0, 5, 5))
+    bend = scipy.ndimage.gaussian_filter(rng.normal(0, 12, places.shape), (0, 5, 5))
     moved = np.tensordot([[1, turn], [slant - turn, np.exp(width)]], places, 1) + bend + FRAME // 2
-    return in_frame(ndimage.map_coordinates(frame, moved, order=1) ** np.exp(rng.normal(0.15, 0.5)))
+    return in_frame(scipy.ndimage.map_coordinates(frame, moved, order=1) ** np.exp(rng.normal(0.15, 0.5)))
 
 
 def learned(

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from ...arrays import Array
 from .colors import LUMA, RGB
@@ -209,7 +209,7 @@ class Site:
         power = max(float(contrast @ contrast), 1e-6)
         aside = remaining - column(contrast) * (np.tensordot(contrast, remaining, 1) / power)
         is_foreign = (aside * aside).sum(axis=0) > FOREIGN**2 * power + 25 * noise**2
-        counted = self.inside * ~ndimage.maximum_filter(is_foreign, 2 * round(max(placed.scale, 1)) + 1)
+        counted = self.inside * ~scipy.ndimage.maximum_filter(is_foreign, 2 * round(max(placed.scale, 1)) + 1)
         if np.vdot(coverage, is_foreign) > MOST_HIDDEN * coverage.sum():
             return replace(fit, placed=replace(placed, flaw=1.0))
         # Brightness counts for more than hue, which JPEG smears.

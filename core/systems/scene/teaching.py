@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from ...arrays import Array
 from ...errors import InputError
@@ -101,7 +101,7 @@ def _tight(picture: Array) -> Window:
     differs = np.abs(picture - np.median(border, axis=1)[:, None, None]).max(axis=0) > 0.08
     if np.quantile(np.abs(border.T - np.median(border, axis=1)), 0.9) > 0.04 or not differs.any():
         return Window(0, 0, *picture.shape[:0:-1])
-    return Window.of(*ndimage.find_objects(differs.astype(np.uint8))[0])
+    return Window.of(*scipy.ndimage.find_objects(differs.astype(np.uint8))[0])
 
 
 def _of_tones(
@@ -175,17 +175,17 @@ def _mark_in(evidence: Evidence, box: Window) -> Array | None:
     strength = np.abs(contrast).max(axis=0)
     if (strongest := strength[inside].max()) < 0.1 + 4 * evidence.noise:
         return None
-    labels, _ = ndimage.label(strength > 0.15 * strongest + 3 * evidence.noise, EIGHT_WAYS)
+    labels, _ = scipy.ndimage.label(strength > 0.15 * strongest + 3 * evidence.noise, EIGHT_WAYS)
     is_own = np.bincount(labels.ravel(), inside.ravel()) > 0.7 * np.bincount(labels.ravel())
     if not (strokes := is_own[labels] & (labels > 0)).any():
         return None
     pixels = contrast[:, strokes]
     ink = np.median(pixels[:, strength[strokes] >= np.quantile(strength[strokes], 0.85)], axis=1)
-    coverage = share_of_ink(contrast, ink) * ndimage.binary_dilation(strokes, EIGHT_WAYS)
-    core = ndimage.binary_erosion(strokes, EIGHT_WAYS, 1 + max(box[2:]) // 24)
+    coverage = share_of_ink(contrast, ink) * scipy.ndimage.binary_dilation(strokes, EIGHT_WAYS)
+    core = scipy.ndimage.binary_erosion(strokes, EIGHT_WAYS, 1 + max(box[2:]) // 24)
     if np.mean(coverage[strokes] == 0) > 0.08 or (core.sum() > 20 and np.mean(coverage[core] < 0.7) > 0.15):
         return None
-    coverage = coverage[ndimage.find_objects((coverage > 0.05).astype(np.uint8))[0]]
+    coverage = coverage[scipy.ndimage.find_objects((coverage > 0.05).astype(np.uint8))[0]]
     is_speck = not evidence.is_plain and max(coverage.shape) < 0.5 * max(box[2:])
     return None if is_speck else np.where(coverage > 0.05, coverage, 0).astype(np.float32)
 
@@ -193,8 +193,8 @@ def _mark_in(evidence: Evidence, box: Window) -> Array | None:
 def _other_marks(evidence: Evidence, box: Window) -> list[Array]:
     """The coverage of the largest marks outside the box."""
     strength = np.abs(evidence.residual(())).max(axis=0)
-    labels, _ = ndimage.label(strength > 0.1 + 3 * evidence.noise, EIGHT_WAYS)
-    areas, boxes = np.bincount(labels.ravel()), ndimage.find_objects(labels)
+    labels, _ = scipy.ndimage.label(strength > 0.1 + 3 * evidence.noise, EIGHT_WAYS)
+    areas, boxes = np.bincount(labels.ravel()), scipy.ndimage.find_objects(labels)
     areas[0] = areas[labels[box.area]] = 0
     largest = [label for label in np.argsort(-areas)[:60].tolist() if areas[label] > 10]
     return [strength[boxes[label - 1]] * (labels[boxes[label - 1]] == label) for label in largest]

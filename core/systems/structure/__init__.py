@@ -1,10 +1,1 @@
 """Sentences and trees in one vector, s = Σ word ⊙ path, which a resonator questions and reads back."""
-
-from ...engine.contract import Family
-from .settings import StructureSettings
-from .source import Structure, generate
-from .system import StructureReader
-
-FAMILY = Family(
-    "structure", "Structure", StructureSettings, Structure, generate, StructureReader, edits_are_work=False
-)

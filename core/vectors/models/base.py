@@ -1,6 +1,7 @@
 """What a resonator needs of a model of vector-symbolic computing."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -34,6 +35,7 @@ class Algebra(Protocol):
         """The N whose vectors have about so many encoded components."""
         return encoded
 
+    @lru_cache(256)  # noqa: B019 (a model holds no arrays)
     def chance(self, dimension: float, candidates: float, probability: float) -> float:
         """The similarity that the best of so many unrelated vectors exceeds with at most this probability."""
         low, high = 0.0, 8.0

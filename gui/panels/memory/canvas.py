@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from PyQt6.QtCore import QPointF, QRectF
-from scipy import ndimage
 
 from ....core.arrays import Array
 from ....core.engine.numerals import number
@@ -102,7 +102,7 @@ class Canvas:
         ink, colors = self.problem.ink, theme.current()
         pixels = np.empty((*ink.shape, 4), np.uint8)
         pixels[..., :3] = np.take(theme.ramp(colors.panel, colors.text), ink, axis=0)
-        pixels[..., 3] = ndimage.maximum_filter(ink, 3)
+        pixels[..., 3] = scipy.ndimage.maximum_filter(ink, 3)
         return Picture(pixels, self.extent(*ink.shape[::-1]), smooth=True)
 
     def paint_ring(self, pen: Pen, x: float, y: float, color: str) -> None:

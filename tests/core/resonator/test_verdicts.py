@@ -9,7 +9,7 @@ from benchmarks.debugger import mixed_problem
 from phasorscope.core.engine.jobs import complete
 from phasorscope.core.engine.readings import Outcome
 from phasorscope.core.engine.run import outcome_at_end
-from phasorscope.core.systems.factorize import FAMILY
+from phasorscope.core.systems.factorize.family import FAMILY
 from phasorscope.core.vectors.algebra import random_bipolar, random_phasors, similarity
 from phasorscope.core.vectors.powers import powers
 from tests.support import finished, outcome

@@ -1,24 +1,25 @@
-"""What the Spiking workspace solves: random codebooks as Factorize makes them, or letters as Scene does."""
+"""What Spiking offers to the builder."""
 
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal, cast
 
-from ..engine.contract import Experiment, Family, RandomKey, System
-from ..engine.settings import Settings, setting
-from ..errors import InputError
-from ..files.brian2 import Brian2Network
-from ..resonator.problem import Problem
-from ..resonator.searches import Searches
-from ..resonator.settings import Engine, EngineChoice, engine_setting
-from ..resonator.spiking.backend import OnCodebookNeurons
-from ..vectors.algebra import unit_rms
-from . import factorize, scene
-from .factorize.case import FactorizeSource
-from .factorize.settings import FactorizeSettings
-from .scene.composition import Composition
-from .scene.composition import Problem as Picture
-from .scene.settings import SceneSettings
+from ...engine.contract import Experiment, Family, RandomKey, System
+from ...engine.settings import Settings, setting
+from ...errors import InputError
+from ...files.brian2 import Brian2Network
+from ...resonator.problem import Problem
+from ...resonator.searches import Searches
+from ...resonator.settings import Engine, EngineChoice, engine_setting
+from ...resonator.spiking.backend import OnCodebookNeurons
+from ...vectors.algebra import unit_rms
+from ..factorize import family as factorize
+from ..factorize.case import FactorizeSource
+from ..factorize.settings import FactorizeSettings
+from ..scene import family as scene
+from ..scene.composition import Composition
+from ..scene.composition import Problem as Picture
+from ..scene.settings import SceneSettings
 
 ONLY_FOR_LETTERS = ("objects", "side")
 SHARED_WITH_SCENES = (*EngineChoice.model_fields, "rule", "max_iterations")

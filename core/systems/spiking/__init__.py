@@ -1,0 +1,1 @@
+"""What the Spiking workspace solves: random codebooks as Factorize makes them, or letters as Scene does."""
