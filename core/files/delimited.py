@@ -9,14 +9,14 @@ a number.
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import dropwhile
+from itertools import chain, dropwhile, filterfalse, islice
 from pathlib import Path
 
 import numpy as np
 import webencodings
 
 from ..arrays import Array
-from .cells import Row, counts_up, number, rows_of, separator_of
+from .cells import Row, counts_up, number, numbers, rows_of, separator_of
 from .contents import LABEL_NAMES, MOST_LISTED, NO_ROWS, Entry
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
@@ -37,10 +37,13 @@ def read_table(path: Path, length: int = 0) -> list[Entry]:
     text = text_of(path)
     rows = list(rows_of(text, separator_of(text)))
     # Each row votes for its length with its numbers, so titles and comments have no say.
-    votes = Counter(len(cells) for _, cells in rows for cell in cells[:SAMPLED_CELLS] if _is_numeric(cell))
+    votes = Counter[int]()
+    for _, cells in rows:
+        if count := _attempts(cells[:SAMPLED_CELLS]):
+            votes[len(cells)] += count
     width = max(votes, key=votes.__getitem__, default=0)
     is_list = LABEL_NAMES.search(path.stem.lower()) and (width <= 2 or len(rows) == 1)
-    if is_list or 3 * votes.total() <= sum(bool(cell) for _, cells in rows for cell in cells[:SAMPLED_CELLS]):
+    if is_list or 3 * votes.total() <= sum(sum(map(bool, cells[:SAMPLED_CELLS])) for _, cells in rows):
         # A header alone, or numbers in a form that is not understood, were meant to be a table.
         is_meant = len(rows) <= 1 or len(re.findall(r"\d+", text)) > 16
         fault = NO_ROWS if path.suffix.lower() in (".csv", ".tsv") else "there are only words"
@@ -67,9 +70,10 @@ def _empty_row(text: str, first: int, last: int) -> int:
     return next((line for line, cells in lines if EMPTY_CELLS.fullmatch(cells)), 0)
 
 
-def _is_numeric(cell: str) -> bool:
-    """A number, or an attempt at one."""
-    return bool(LIKE_NUMBER.match(cell)) or number(cell) is not None
+def _attempts(cells: list[str]) -> int:
+    """How many are numbers, or attempts at one."""
+    others = list(filterfalse(LIKE_NUMBER.match, cells))
+    return len(cells) - len(others) + (_count(others) if others else 0)
 
 
 def _count(cells: list[str]) -> int:
@@ -91,7 +95,8 @@ def _words(text: str) -> list[str]:
 
 def _is_full(cells: list[str], width: int) -> bool:
     """Whether it has the numbers of a row, and not the few that a title may have."""
-    return _count(cells[-width:]) > (0 if len(cells) == width else 3)
+    found = (cell for cell in cells[-width:][:SAMPLED_CELLS] if number(cell) is not None)
+    return next(islice(found, 0 if len(cells) == width else 3, None), None) is not None
 
 
 def _is_comment(cells: list[str], width: int) -> bool:
@@ -157,12 +162,15 @@ def _ends_in_totals(table: list[Row]) -> bool:
 
 def _are_labels(cells: list[str]) -> bool:
     """Whether they could be names and are unlike components: all different, and whole or in order."""
-    numbers = [value.real for value in map(number, cells) if value is not None and np.isfinite(value)]
+    if len(set(cells)) < len(cells):
+        return False
+    values = numbers(cells)
+    finite = values[np.isfinite(values)].real.tolist()
     # A few components may be in order by chance, but are seldom round as well.
-    is_telling = len(numbers) > 7 or (len(numbers) > 2 and all(round(value, 2) == value for value in numbers))
-    is_sorted = is_telling and sorted(numbers) in (numbers, numbers[::-1])
-    is_whole = all(value.is_integer() for value in numbers) and not {*cells} <= {"1", "-1", "1.0", "-1.0"}
-    return len(set(cells)) == len(cells) and (is_whole or is_sorted)
+    is_telling = len(finite) > 7 or (len(finite) > 2 and all(round(value, 2) == value for value in finite))
+    is_sorted = is_telling and sorted(finite) in (finite, finite[::-1])
+    is_whole = all(value.is_integer() for value in finite) and not {*cells} <= {"1", "-1", "1.0", "-1.0"}
+    return is_whole or is_sorted
 
 
 def _entries(name: str, header: list[str], table: list[Row], width: int, length: int) -> list[Entry]:
@@ -172,13 +180,13 @@ def _entries(name: str, header: list[str], table: list[Row], width: int, length:
         if len(cells) != width
     ]
     width = max(width, len(header))
-    columns = [[cells[at] if at < len(cells) else "" for _, cells in table] for at in range(width)]
+    rows = [cells + [""] * (width - len(cells)) if len(cells) < width else cells for _, cells in table]
     # R leaves out the title of the first column.
     header = [""] * (width - len(header)) + header if header else []
     kept, labels = list(range(width)), list[str]()
     for edge in (0, -1):
         while len(kept) > 1:
-            column, title = columns[kept[edge]], header[kept[edge]] if header else ""
+            column, title = [cells[kept[edge]] for cells in rows], header[kept[edge]] if header else ""
             is_titled = bool(header and LABEL_TITLE.fullmatch(title))
             is_index = counts_up(column) and (len(column) > 2 or is_titled)
             # Where the header numbers the components, a column without a number holds none.
@@ -188,10 +196,7 @@ def _entries(name: str, header: list[str], table: list[Row], width: int, length:
                 any(column) or is_titled or not header
             )
             others = [
-                cell
-                for at in kept[:SAMPLED_CELLS]
-                if at != kept[edge]
-                for cell in columns[at][:SAMPLED_CELLS]
+                cells[at] for at in kept[:SAMPLED_CELLS] if at != kept[edge] for cells in rows[:SAMPLED_CELLS]
             ]
             is_spare = len(kept) - 1 == length != len(table) or _stand_out(column, others)
             if not (is_words or is_index or is_titled + is_spare + _are_labels(column) >= 2):
@@ -200,9 +205,10 @@ def _entries(name: str, header: list[str], table: list[Row], width: int, length:
                 labels = column
             kept.pop(edge)
 
-    values = np.array([[number(cell) for cell in columns[at]] for at in kept], complex).T
+    values = numbers(list(chain.from_iterable(cells[kept[0] : kept[-1] + 1] for cells in rows)))
+    values = values.reshape(len(rows), len(kept))
     for row, at in np.argwhere(~np.isfinite(values))[:1]:
-        cell = columns[kept[at]][row]
+        cell = rows[row][kept[at]]
         found = f"holds '{cell[:30]}', which is not a finite number" if cell else "is empty"
         faults.append(f"line {table[row].line}, column {kept[at] + 1} {found}")
     titles = [header[at] for at in kept if header]
