@@ -99,20 +99,15 @@ def handwriting(given):
 
 
 def paper(given):
-    for photographed in (False, True):
-        right = count = 0
+    for name, zoom in (("scanned", None), ("photographed", None), ("photographed 2,940 px wide", 15)):
+        right = stored = count = 0
         for seed in range(FIRST_SEED, FIRST_SEED + round(100 * given.share)):
-            picture, answer = cases.on_paper(
-                cases.mnist(given.mnist), np.random.default_rng(seed), photographed=photographed
-            )
+            rng, digits = np.random.default_rng(seed), cases.mnist(given.mnist)
+            picture, answer = cases.on_paper(digits, rng, photographed=name != "scanned", zoom=zoom)
             memory = VisualMemory(MemorySettings(), digit_scene.of_picture(as_rgba(picture)).problem)
-            right, count = (
-                right + cases.digits_right(outcome_at_end(memory, 0).details["digits"], answer),
-                count + len(answer),
-            )
-        print(
-            f"ruled and squared paper, {'photographed' if photographed else 'scanned'}: {right} of {count} digits"
-        )
+            found = outcome_at_end(memory, 0).details["digits"]
+            right, stored, count = right + cases.digits_right(found, answer), stored + len(found), count + 5
+        print(f"ruled and squared paper, {name}: {right} of {count} digits, among {stored} stored")
 
 
 def rules(given):

@@ -218,9 +218,9 @@ def matched(found, answer, tolerance=2.0, sizes=0.1):
     return right, extra
 
 
-def on_paper(digits, rng, kind=None, *, photographed=False):
+def on_paper(digits, rng, kind=None, *, photographed=False, zoom=None):
     """Five different digits in pen on ruled or squared paper. A photograph is larger, askew, shaded and grainy."""
-    zoom = rng.uniform(1.5, 3) if photographed else rng.choice([1, 1, 2])
+    zoom = zoom or (rng.uniform(1.5, 3) if photographed else rng.choice([1, 1, 2]))
     size, pitch = (round(220 * zoom), round(160 * zoom)), rng.uniform(14, 36) * zoom
     picture = Image.new("RGB", size, tuple(rng.integers(235, 256, 3).tolist()))
     draw, width = ImageDraw.Draw(picture), round(zoom * rng.uniform(0.7, 1.3))

@@ -18,6 +18,8 @@ SMALLEST_LEGIBLE = 13
 THINNEST_PEN = 1.6
 # Larger pictures are reduced before anything else, which keeps twice the detail that is used.
 LARGEST_READ = 2048
+# They are reduced further until their lines are little wider than this, but not to a shorter side than this.
+USUAL_LINE, SMALLEST_REDUCED = 3, 400
 # Differences from the paper below this are compression artifacts.
 LEAST_CONTRAST = 12
 # Digits of these sizes are left as they are; each glimpse makes up the rest.
@@ -31,8 +33,8 @@ LEAST_AREA = 5
 def ink_of(rgba: Array) -> tuple[Array, float]:
     """(height, width) bytes, and how many of the picture's pixels one of them spans."""
     image = Image.fromarray(rgba)
-    reduction = -(-max(image.size) // LARGEST_READ)
-    ink = _cleaned(_contrast(np.asarray(image.reduce(reduction)) if reduction > 1 else rgba))
+    reduction = _reduction(image)
+    ink = _cleaned(_contrast(np.asarray(image.reduce(reduction))))
     size = _size_of_writing(ink)
     zoom = 1 if size is None or FITTING_SIZES[0] <= size <= FITTING_SIZES[1] else DIGIT_SIZE / size
     zoom = min(zoom, LARGEST_SIDE / max(ink.shape))
@@ -52,14 +54,28 @@ def ink_of(rgba: Array) -> tuple[Array, float]:
     return ink * ~is_dust, max(image.size) / max(height, width)
 
 
-def _contrast(rgba: Array) -> Array:
+def _reduction(image: Image.Image) -> int:
+    """A camera gives far more pixels than the lines need, and wide ruling would leave slivers that pass for writing."""
+    least = -(-max(image.size) // LARGEST_READ)
+    most = max(image.size) // SMALLEST_REDUCED
+    if most <= least:
+        return least
+    inked = visible(_cleaned(_contrast(np.asarray(image.reduce(least)), is_ruled=False))) > 0
+    # Each run of ink counts once, however long, so that a shadow or a blot has little say.
+    edges = (np.flatnonzero(np.diff(each, prepend=False, append=False)) for each in (inked, inked.T))
+    runs = np.concatenate([at[1::2] - at[::2] for at in edges])
+    return min(max(int(least * np.median(runs) / USUAL_LINE), least), most) if runs.size else least
+
+
+def _contrast(rgba: Array, *, is_ruled: bool = True) -> Array:
     """How far each pixel is from the paper, in the channel that differs most."""
     alpha = rgba[..., 3]
     if np.median(alpha) < 128:
         return alpha.astype(np.float32)
     channels = np.moveaxis(rgba[..., :3], 2, 0)
     marks = np.array([channel - smooth_ground(channel) for channel in channels], np.float32)
-    return np.abs(without_ruling(marks * (alpha / np.float32(255)))).max(axis=0)
+    marks *= alpha / np.float32(255)
+    return np.abs(without_ruling(marks) if is_ruled else marks).max(axis=0)
 
 
 def _cleaned(contrast: Array) -> Array:

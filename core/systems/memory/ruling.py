@@ -34,7 +34,21 @@ def without_ruling(marks: Array) -> Array:
             part = np.s_[:, ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1]
             if _has_pale_marks(cleared[part], darkest):
                 cleared[part] *= _without_lines(marks[part], darkest, math.inf) != 0
-    return cleared
+    return cleared * ~_slivers(marks, cleared, darkest)
+
+
+def _slivers(marks: Array, cleared: Array, darkest: float) -> Array:
+    """What is left of pale lines: marks that touch them, and are nowhere darker than they are."""
+    strength, left = np.abs(marks).max(axis=0), np.abs(cleared).max(axis=0)
+    is_line = (left == 0) & (strength > 2 * FAINTEST_LINE)
+    tone = 1.1 * np.quantile(strength[is_line], 0.98) if is_line.any() else math.inf
+    if tone > PALE * darkest:
+        return np.zeros(left.shape, bool)
+    labels, count = scipy.ndimage.label(left > 2 * FAINTEST_LINE, np.ones((3, 3)))
+    is_sliver = np.zeros(count + 1, bool)
+    is_sliver[labels[scipy.ndimage.maximum_filter(is_line, 5)]] = True
+    is_sliver[labels[left > tone]] = is_sliver[0] = False
+    return is_sliver[labels]
 
 
 def _has_pale_marks(marks: Array, darkest: float) -> bool:

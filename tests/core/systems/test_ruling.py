@@ -26,6 +26,23 @@ def test_digits_are_read_on_lined_paper(kind, photographed):
     assert result.verdict == "solved" and cases.digits_right(result.details["digits"], answer) == 5
 
 
+@pytest.mark.parametrize("seed", [2, 4, 5])
+def test_a_photograph_of_a_cameras_size_gives_its_digits_and_no_slivers(seed):
+    rng = np.random.default_rng(seed)
+    picture, answer = cases.on_paper(bundled_digits(), rng, "squared", photographed=True, zoom=15)
+    digits = stored(picture).details["digits"]
+    assert cases.digits_right(digits, answer) == len(digits) == 5
+
+
+def test_a_paler_pen_that_crosses_the_lines_is_no_sliver():
+    picture = Image.new("RGB", (200, 120), "white")
+    for y in range(10, 120, 16):
+        ImageDraw.Draw(picture).line((0, y, 200, y), (200, 215, 235))
+    for left, gray in ((30, 0), (120, 140)):
+        picture.paste((gray,) * 3, (left, 40), Image.fromarray(bundled_digits()[0][3]))
+    assert len(stored(picture).details["digits"]) == 2
+
+
 def test_the_strokes_of_a_closely_cropped_digit_are_no_lines():
     picture = Image.new("L", (120, 120))
     ImageDraw.Draw(picture).line([(8, 10), (112, 10), (112, 112)], 200, 4)
