@@ -36,7 +36,7 @@ class EngineChoice(Settings):
         "start",
     )
     copies: int = setting(
-        8,
+        16,
         "Copies",
         "How many codebook neurons stand for each code vector. On sound hardware one does as well, but if all "
         "die, that code vector cannot be found.",
