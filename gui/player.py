@@ -18,6 +18,8 @@ from .shot import Shot, ease_duration
 TICK_MS = 16
 # Seconds of computing between two frames: little while playing, more when racing to a breakpoint.
 PLAYING_SLICE, RACING_SLICE = 0.006, 0.03
+# Where painting is slow, racing takes so many times as long as that did, but never so long that a key must wait.
+RACING_RATIO, LONGEST_SLICE = 4, 0.08
 # What computing and the panels may take of a frame together. The rest is for Qt and the other widgets.
 FRAME_SHARE = 0.0115
 # While a step takes several frames, its start is shown for up to so many seconds, so that its parts do not flicker.
@@ -57,7 +59,7 @@ class Player(QObject):
         self._job: Job[None] | None = None
         self._rested: tuple[Branch, Moment, float] | None = None
         """Where playback last stood between two steps, and when."""
-        self._painting = self._due = self._last_tick = self._eased_from = 0.0
+        self._painting = self._worked = self._due = self._last_tick = self._eased_from = 0.0
         self.timer = QTimer(self)
         self.timer.setTimerType(Qt.TimerType.PreciseTimer)
         self.timer.setInterval(TICK_MS)
@@ -165,7 +167,11 @@ class Player(QObject):
             # After a stall, playback goes on from where it was instead of rushing to catch up.
             self._due = min(self._due + self.speed * (now - self._last_tick), 1 + self.speed * 0.1)
             self._last_tick = now
-        self._work(time.perf_counter() + (playing_slice if self.playing else RACING_SLICE))
+        racing_slice = min(
+            max(RACING_SLICE, RACING_RATIO * (time.perf_counter() - self._worked)), LONGEST_SLICE
+        )
+        self._work(time.perf_counter() + (playing_slice if self.playing else racing_slice))
+        self._worked = time.perf_counter()
         filled = self._fill_watches(time.perf_counter() + PLAYING_SLICE)
 
         duration, has_moved = ease_duration(pace), self._moment_to_show() is not shown.moment

@@ -61,7 +61,7 @@ class Span:
         is_held = powers > FAINT * powers.mean()
         lengths, directions = np.sqrt(powers[is_held]), directions[:, is_held]
         self.rank = len(lengths)
-        self.entries = directions * lengths
+        self.entries = np.ascontiguousarray(directions * lengths)
         """(D, rank): the code vectors' coordinates."""
         self.to_weights = (directions / lengths).conj().T
 
@@ -70,6 +70,13 @@ class Span:
 
     def coordinates(self, vectors: Array) -> Array:
         return self.activations(vectors) @ self.to_weights.conj().T
+
+    def mixed(self, weights: Array) -> Array:
+        """The coordinates of Xw. Real weights take half the work if they are not made complex first."""
+        if np.iscomplexobj(weights):
+            return np.tensordot(weights, self.entries, 1)
+        parts = self.entries.view(self.entries.real.dtype)
+        return np.tensordot(weights.astype(parts.dtype, copy=False), parts, 1).view(self.entries.dtype)
 
     def least_squares(self, activations: Array) -> Array:
         return activations @ self.to_weights.conj().T @ self.to_weights
@@ -128,7 +135,7 @@ class Updates:
             strengths, phases = mode(activations)
             # Weights that are nearly 0 would make the product many times slower.
             weights = np.stack([*weighings(strengths)], dtype=np.float32).round(6) * phases
-            predicted = _unit(np.tensordot(weights, self.span.entries, 1))
+            predicted = _unit(self.span.mixed(weights))
             wholes.append(np.maximum(np.vecdot(predicted, self._new).real.max(0), 0) ** 2)
             unlike_old = np.maximum(1 - np.abs(np.vecdot(self._old, predicted)) ** 2, LEAST_NOVELTY)
             along = np.maximum(np.vecdot(predicted, self._change).real, 0) ** 2 / unlike_old

@@ -47,8 +47,10 @@ def _pair_table(
         bins = np.broadcast_arrays(second.frequencies % second.size, first.frequencies % first.size)
         spectrum = np.zeros((second.size, first.size), np.complex64)
         np.add.at(spectrum, (bins[0].ravel(), bins[1].ravel()), fold(rest, bins[0].shape))
-        table = np.fft.ifft2(spectrum, norm="forward")
-        return first.searched, second.searched, table[second.searched][:, first.searched]
+        # On a large picture few rows hold any frequency, and few columns are searched.
+        rows, table = np.unique(bins[0]), np.zeros((second.size, len(first.searched)), np.complex64)
+        table[rows] = np.fft.ifft(spectrum[rows], norm="forward")[:, first.searched]
+        return first.searched, second.searched, np.fft.ifft(table, axis=0, norm="forward")[second.searched]
 
     pairs = SLICE_BUDGET / resonator.dimension
     most = max(8, int(max(math.sqrt(pairs), pairs / max(min(first.size, second.size), 16))))

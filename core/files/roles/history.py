@@ -163,12 +163,15 @@ def _whole_iterations(states: Array) -> Array:
 
 def _sequence(estimates: Array, codebooks: Sequence[Array]) -> tuple[int, ...]:
     """For each of their factors, the codebook that its estimates are mixed from."""
-    from scipy.optimize import linear_sum_assignment
-
     some = estimates[:SAMPLED_STATES]
     power = np.stack([(np.abs(some.conj() @ book.T) ** 2).mean((0, 2)) for book in codebooks], axis=1)
     power /= np.maximum(power.sum(1, keepdims=True), TINY)
-    rows, columns = linear_sum_assignment(power, maximize=True)
+    rows, columns = np.arange(len(power)), power.argmax(axis=1)
+    # SciPy takes half a second to load, and is needed only if two factors want the same codebook.
+    if len(set(columns)) < len(columns):
+        from scipy.optimize import linear_sum_assignment
+
+        rows, columns = linear_sum_assignment(power, maximize=True)
     is_clear = power[rows, columns].sum() > CLEARLY_BETTER * power.trace()
     return tuple(columns.tolist() if is_clear else range(len(codebooks)))
 

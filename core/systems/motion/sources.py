@@ -77,7 +77,7 @@ def generate(settings: MotionSettings, seed: int, earlier: Experiment | None) ->
 
 def _recorded(path: Path, settings: MotionSettings) -> MotionSource:
     mark = whereabouts.remember(path)
-    stream = stream_at(path, mark, settings.options)
+    stream = stream_at(path.resolve(), mark, settings.options)
     notes, frames = stream.notes, stream.after(None)
     first: list[Exposure] = []
     try:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...arrays import Array, evolve
 from ...engine.contract import Factor, RandomKey
+from ...engine.displays import pooled
 from ...errors import InputError, require_memory
 from ...resonator.backend import Backend
 from ...resonator.hierarchical import ANGLE, COLOR, SCALE, SHAPE, Hierarchical, TwoFrameResonator, X, Y
@@ -70,6 +71,9 @@ class PersistentStages(FactorStages):
     ) -> tuple[Array, Array | None]:
         weights, adaptation = super().select(activations, previous, adaptation, key, allowed, held)
         return weights if weights.any() else previous * (1 if allowed is None else allowed), adaptation
+
+
+MAP_CELLS = 128
 
 
 class Encoder:
@@ -187,10 +191,11 @@ class Encoder:
         return evolve(network, factors=factors, turn=ORDER.index(COLOR))
 
     def position_map(self, network: Network) -> Array:
-        """(height, width) from 0 to 1: the weights of x and y over the picture."""
+        """From 0 to 1: the weights of x and y over the picture, in at most `MAP_CELLS` cells a side."""
         (top, left), (height, width) = self.canvas.origin, self.canvas.size
         ys, xs = (np.nan_to_num(np.abs(network.factors[factor].weights)) for factor in (Y, X))
-        return np.outer(ys[top : top + height], xs[left : left + width]) / max(ys.max() * xs.max(), TINY)
+        down, across = pooled(ys[top : top + height], MAP_CELLS), pooled(xs[left : left + width], MAP_CELLS)
+        return np.outer(down, across) / max(ys.max() * xs.max(), TINY)
 
 
 class PoseEncoder(Encoder):

@@ -59,7 +59,7 @@ class Overlays:
     ghost: Outline | None
     """The present hypothesis."""
     glow: Array | None
-    """(height, width) from 0 to 1: the belief about position."""
+    """From 0 to 1: the belief about position, in cells that cover the picture."""
     unexplained: tuple[Window, ...] = ()
     """Once the search is over: a box around each thing that is left."""
     window: Window | None = None

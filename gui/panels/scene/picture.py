@@ -7,8 +7,8 @@ from PyQt6.QtCore import QPointF, QRectF
 from PyQt6.QtGui import QColor
 
 from ....core.arrays import Array
-from ....core.engine.displays import pooled
 from ....core.systems.scene.composition import Composition
+from ....core.systems.scene.encoders import MAP_CELLS
 from ....core.systems.scene.painting import Window
 from ....core.systems.scene.readings import Outline, Overlays, Pictures
 from ... import theme
@@ -175,8 +175,8 @@ def _ink_for(pictures: Pictures) -> str:
 
 def _glow(shot: Shot) -> Array:
     overlays = shot.frame[Overlays]
-    glow = np.zeros(overlays.pictures.input.shape[:2], np.float32) if overlays.glow is None else overlays.glow
-    return pooled(pooled(glow, 128), 128, axis=0)
+    cells = np.minimum(overlays.pictures.input.shape[:2], MAP_CELLS)
+    return np.zeros(cells, np.float32) if overlays.glow is None else overlays.glow
 
 
 def _glow_picture(glow: Array, main: Plot, color: str) -> Picture | None:
