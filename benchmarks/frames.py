@@ -104,7 +104,8 @@ def zoom_rows():
 
 
 def launch_time():
-    code = "import os, phasorscope.cli, benchmarks.frames as f; f.open_window('scene'); os._exit(0)"
+    code = "import os, phasorscope.cli as c; c.startup.hasten(); import benchmarks.frames as f; "
+    code += "f.open_window('scene'); os._exit(0)"
     times = []
     for _ in range(5):
         start = time.perf_counter()

@@ -28,7 +28,13 @@ CASES = {
         "input_noise": 1,
         "copies": 2,
     },
-    "dead neurons, 2 bits": {"dimension": 1024, "sizes": "20,20,20", "dead": 0.3, "weight_bits": 2},
+    "dead neurons, 2 bits": {
+        "dimension": 1024,
+        "sizes": "20,20,20",
+        "dead": 0.3,
+        "weight_bits": 2,
+        "copies": 16,
+    },
 }
 
 

@@ -52,15 +52,14 @@ class DenseCodebook:
         return (fold(vector, self.shape).conj() @ self.rows.T).conj()
 
     def mix(self, weights: Array) -> Array:
-        if weights.ndim > 1:
-            return (weights @ self.rows).reshape(*weights.shape[:-1], *self.shape)
-        (used,) = weights.nonzero()
-        mixed = (
-            weights[used].dot(self.rows.take(used, 0))
-            if 4 * len(used) < self.size
-            else weights.dot(self.rows)
+        (used,) = (weights if weights.ndim == 1 else weights.reshape(-1, self.size).any(axis=0)).nonzero()
+        is_sparse = 4 * len(used) < self.size
+        weights, rows = (
+            (weights.take(used, -1), self.rows.take(used, 0)) if is_sparse else (weights, self.rows)
         )
-        return mixed.reshape(self.shape)
+        return (weights.dot(rows) if weights.ndim == 1 else weights @ rows).reshape(
+            weights.shape[:-1] + self.shape
+        )
 
     def vectors(self, indices: int | Array) -> Array:
         return self.rows[indices].reshape(*np.shape(indices), *self.shape)
