@@ -22,8 +22,11 @@ def correlation(codebook: Array) -> float:
     # This leaves the estimate a standard deviation of 0.1.
     stride = min(len(sample) // 20, dimension // FEWEST_COMPONENTS)
     if stride > 1:
-        some = np.ascontiguousarray(sample[:, ::stride])
-        count = some.shape[1]
+        count = dimension // stride
+        # One of every few, and at no even pace, which could miss a pattern that repeats.
+        some = sample.take(
+            (stride * (np.arange(count) + np.arange(count) ** 2 * 2**0.5 % 1)).astype(int), axis=1
+        )
         estimate = 1 + (_mean_square(some) / count - 1) * dimension / count
         if estimate < AS_GOOD_AS_RANDOM and abs(rms(some) - 1) < 0.005:
             return max(estimate, 0.0)

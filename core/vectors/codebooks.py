@@ -52,7 +52,9 @@ class DenseCodebook:
         return (fold(vector, self.shape).conj() @ self.rows.T).conj()
 
     def mix(self, weights: Array) -> Array:
-        (used,) = (weights if weights.ndim == 1 else weights.reshape(-1, self.size).any(axis=0)).nonzero()
+        (used,) = (
+            weights if weights.ndim == 1 else np.ravel(weights.reshape(-1, self.size).any(0))
+        ).nonzero()
         is_sparse = 4 * len(used) < self.size
         weights, rows = (
             (weights.take(used, -1), self.rows.take(used, 0)) if is_sparse else (weights, self.rows)

@@ -60,7 +60,9 @@ class AttentionPanel(Panel):
         return (digit, tool) if self.chosen.get("tool") == ADD else (tool,)
 
     def canvas(self, shot: Shot) -> Canvas:
-        problem, room = shot.frame[Looks].problem, self.area.adjusted(PADDING + 34, 4, -PADDING, -22)
+        problem = shot.frame[Looks].problem
+        labels = 34 if len(problem.ink) * problem.scale < 1000 else 44
+        room = self.area.adjusted(PADDING + labels, 4, -PADDING, -22)
         return Canvas.of(self, 0, shot, tiles(room, 1, aspect_of(problem))[0])
 
     def plots(self, shot: Shot) -> list[Plot]:
