@@ -15,7 +15,7 @@ import phasorscope
 from benchmarks.rules import posed
 
 SIZES = "256:8 1000:20 1000:40 1000:70 3000:100 10000:20 10000:100"
-FACTORS, PROBLEMS, BUDGET = 3, 20, 1000
+FACTORS, PROBLEMS, BUDGET = 3, 100, 1000
 
 
 def theirs(composite, books):

@@ -116,13 +116,9 @@ def open_preset(preset: Preset, changes: Mapping[str, Any] | None = None, seed: 
 def experiment_of_arrays(contents: Contents, changes: Mapping[str, Any], seed: int) -> Experiment:
     """For the arguments of a Python call."""
     # Each system is imported only by the call that needs it.
-    from .systems.factorize.arguments import documented_layout
-    from .systems.factorize.opening import source_from
-    from .systems.factorize.settings import settings_of_call
+    from .systems.factorize.calls import read_call
 
-    settings = settings_of_call({**documented_layout(contents), **changes})
-    source = source_from(contents, settings)
-    refuse_unused(changes, source)
+    settings, source = read_call(contents, changes)
     return Experiment(families()["factorize"], settings, seed, source, contents.name)
 
 

@@ -1,5 +1,8 @@
 """The shortcuts of a short `factorize` call say what the long way says."""
 
+import gc
+import weakref
+
 import numpy as np
 import pytest
 
@@ -71,3 +74,29 @@ def test_a_rule_that_is_defined_anew_brings_its_new_settings(monkeypatch):
         rule("mine", parameters={"gain": gain})(mine)
         phasorscope.factorize(*signs(8, 256), rule="mine")
     assert seen == {1.0, 2.0}
+
+
+@pytest.mark.parametrize("layout", [np.asarray, list, lambda books: dict(zip("abc", books, strict=True))])
+def test_a_call_of_the_same_shapes_reads_its_own_arrays(layout):
+    phasorscope.factorize(signs(12, 300)[0], layout(signs(12, 300)[1]))
+    _, books = signs(12, 300, seed=1)
+    books[0, 11] = books[0, 10]
+    for scale in (1, 3):
+        composite = scale * books[0, 4] * books[1, 5] * books[2, 6]
+        again = phasorscope.factorize(composite, layout(books))
+        assert again == phasorscope.factorize(composite, layout(books), values="numbers")
+        assert (again.indices, again.weight, codes(again)) == ((4, 5, 6), scale, {"duplicates"})
+
+
+def test_columns_are_still_columns_at_the_second_call():
+    composite, books = signs(12, 300)
+    assert [phasorscope.factorize(composite, books.swapaxes(1, 2)).indices for _ in "12"] == [(1, 2, 3)] * 2
+
+
+def test_no_array_of_the_callers_is_kept():
+    composite, books = signs(13, 301)
+    watched = weakref.ref(books), weakref.ref(composite)
+    phasorscope.factorize(composite, books)
+    del composite, books
+    gc.collect()
+    assert [each() for each in watched] == [None, None]

@@ -60,7 +60,7 @@ def is_bipolar(vectors: Array) -> bool:
 
 def as_signs(array: Array) -> Array | None:
     """In 32 bits, if it holds nothing but ±1."""
-    if array.dtype.kind not in "if" or abs(array.item(0)) != 1:
+    if array.dtype.kind not in "if" or not array.size or abs(array.item(0)) != 1:
         return None
     with np.errstate(over="ignore") if array.itemsize > 4 else nullcontext():
         signs = np.ascontiguousarray(array, np.float32)

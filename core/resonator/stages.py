@@ -161,7 +161,7 @@ class FactorStages:
                 strength = strength if allowed is None else np.where(allowed, strength, -np.inf)
             ranked = strength.copy()
             ranked.partition(-self.keep)
-            kept = strength >= ranked[..., -self.keep, None]
+            kept = strength >= (ranked[-self.keep] if ranked.ndim == 1 else ranked[..., -self.keep, None])
             weights = weights * kept
             if self.tabu:
                 adaptation = kept + (1 - TABU_FADING * (1 - self.memory)) * tested

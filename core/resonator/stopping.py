@@ -77,7 +77,8 @@ class Stopping:
         network = state.network
         winners, held = network.winners, network.held
         # A silent factor keeps its last winner for the panels, but stands for nothing.
-        if held and verifier.screen(winners) > min(state.best_similarity - ROUNDING, verifier.promising):
+        least = min(state.best_similarity - ROUNDING, verifier.promising)
+        if held and (least < 0 or verifier.screen(winners) > least):
             check = verifier.check(winners)
             if check.verified and state.solved:
                 return state

@@ -51,16 +51,21 @@ class SumExplainer:
         self._later: dict[tuple[tuple[Product, ...], int], Search] = {}
 
     def fit(self, products: tuple[Product, ...]) -> Fit:
-        if products not in self._fits:
-            verifier, composite = self.verifier, self.composite
-            vectors = np.array(list(map(verifier.grids.vector, products)))
-            if len(vectors) == 1:
-                weights = np.vecdot(vectors, composite) / np.vecdot(vectors, vectors).real
-            else:
-                weights = np.linalg.lstsq(vectors.T, composite)[0]
-            residual = composite - verifier.algebra.bundle(vectors, weights)
-            _keep(self._fits, products, Fit(weights, residual, 1 - (rms(residual) / rms(composite)) ** 2))
-        return self._fits[products]
+        if not (fit := self._fits.get(products)):
+            _keep(self._fits, products, fit := self._fitted(products))
+        return fit
+
+    def _fitted(self, products: tuple[Product, ...]) -> Fit:
+        verifier, composite = self.verifier, self.composite
+        vectors = np.array(list(map(verifier.grids.vector, products)))
+        if vectors.tobytes() == composite.tobytes():
+            return Fit(np.ones(1, composite.dtype), np.zeros_like(composite), 1.0)
+        if len(vectors) == 1:
+            weights = np.vecdot(vectors, composite) / np.vecdot(vectors, vectors).real
+        else:
+            weights = np.linalg.lstsq(vectors.T, composite)[0]
+        residual = composite - verifier.algebra.bundle(vectors, weights)
+        return Fit(weights, residual, 1 - (rms(residual) / rms(composite)) ** 2)
 
     def explained(self, products: tuple[Product, ...]) -> float:
         return self.fit(products).explained if products else 0.0

@@ -35,8 +35,8 @@ def correlation(codebook: Array) -> float:
 
 def _mean_square(rows: Array) -> float:
     """Of the inner products between different rows."""
-    table, size = rows @ rows.conj().T, len(rows)
-    table.flat[:: size + 1] = 0
+    table, size = rows.dot(rows.conj().T), len(rows)
+    table.ravel()[:: size + 1] = 0
     return float(np.vdot(table, table).real) / max(size * (size - 1), 1)
 
 

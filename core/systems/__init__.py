@@ -8,6 +8,11 @@ from importlib import import_module
 from ..engine.contract import Family
 
 
+@cache
+def _loaded(name: str) -> Family:
+    return import_module(f".{name}.family", __name__).FAMILY
+
+
 class Families(Mapping[str, Family]):
     """Each is imported when it is first asked for, so that a command waits only for the one that it runs."""
 
@@ -17,7 +22,7 @@ class Families(Mapping[str, Family]):
         }
 
     def __getitem__(self, name: str) -> Family:
-        return self._known[name] or import_module(f".{name}.family", __name__).FAMILY
+        return self._known[name] or _loaded(name)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._known)

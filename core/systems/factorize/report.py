@@ -8,6 +8,7 @@ from functools import partial
 from itertools import combinations, starmap, zip_longest
 from typing import Any
 
+from ...arrays import evolve
 from ...diagnosis.findings import Finding, Review
 from ...diagnosis.survey import Likeness, notes_on
 from ...engine.readings import Outcome, Verdict
@@ -108,11 +109,13 @@ def with_products(
             "the trace of normalizing a sum, or a product of other code vectors."
         )
         notes.append(Finding("remainder", "Part of it is unexplained", text))
-    return replace(outcome, details=details), tuple(notes)
+    return evolve(outcome, details=details), tuple(notes)
 
 
 def _turn(explainer: SumExplainer, weight: complex) -> tuple[Finding, ...]:
     """The search is blind to the composite's overall sign or phase."""
+    if weight == 1:
+        return ()
     algebra = explainer.verifier.algebra
     if isinstance(algebra, Modular) and (shift := round(cmath.phase(weight) / math.tau * algebra.modulus)):
         text = (
@@ -295,7 +298,7 @@ class Reporter:
                 if case.findings
                 else f"Your run {review.ending}."
             )
-        return replace(
+        return evolve(
             ours,
             headline=headline,
             advice=advice,

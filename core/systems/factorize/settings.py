@@ -1,7 +1,6 @@
 """The settings of a factorization: the problem to generate or how to read it, and how to search."""
 
-from collections.abc import Mapping
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -11,14 +10,11 @@ from ...engine.settings import setting
 from ...files.roles.settings import ReadingSettings
 from ...resonator.generation import ProblemSettings
 from ...resonator.problem import MOST_FACTORS
-from ...resonator.recipes import BUILT_IN
 from ...resonator.settings import SearchSettings
 from .numerals import as_whole, number_in, numbers_in
 from .residues import require_coprime
 
 _numbers = partial(setting, group="Numbers", scope="problem")
-# A rule of the user's own may be defined anew between two calls.
-_BUILT_IN, _PLAIN = [recipe.name for recipe in BUILT_IN], (str, int, float, bool)
 
 
 class FactorizeSettings(ProblemSettings, ReadingSettings, SearchSettings):
@@ -96,15 +92,3 @@ class FactorizeSettings(ProblemSettings, ReadingSettings, SearchSettings):
         ):
             raise ValueError(f"A subset sum takes 2 to {MOST_FACTORS} numbers, and there are {count}")
         return self
-
-
-def settings_of_call(given: Mapping[str, Any]) -> FactorizeSettings:
-    """Calls in a loop repeat their settings, and checking those takes as long as an iteration."""
-    if given.get("rule", "default") in _BUILT_IN and all(type(v) in _PLAIN for v in given.values()):
-        return _remembered(**given)
-    return FactorizeSettings.parse(given)
-
-
-@lru_cache(16, typed=True)
-def _remembered(**given: Any) -> FactorizeSettings:
-    return FactorizeSettings.parse(given)
