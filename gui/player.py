@@ -18,8 +18,8 @@ from .shot import Shot, ease_duration
 TICK_MS = 16
 # Seconds of computing between two frames: little while playing, more when racing to a breakpoint.
 PLAYING_SLICE, RACING_SLICE = 0.006, 0.03
-# Where painting is slow, racing takes so many times as long as that did, but never so long that a key must wait.
-RACING_RATIO, LONGEST_SLICE = 4, 0.08
+# Racing may take so many times as long as painting did, while both together leave keys answered promptly.
+RACING_RATIO, LONGEST_FRAME = 4, 0.09
 # What computing and the panels may take of a frame together. The rest is for Qt and the other widgets.
 FRAME_SHARE = 0.0115
 # While a step takes several frames, its start is shown for up to so many seconds, so that its parts do not flicker.
@@ -167,9 +167,8 @@ class Player(QObject):
             # After a stall, playback goes on from where it was instead of rushing to catch up.
             self._due = min(self._due + self.speed * (now - self._last_tick), 1 + self.speed * 0.1)
             self._last_tick = now
-        racing_slice = min(
-            max(RACING_SLICE, RACING_RATIO * (time.perf_counter() - self._worked)), LONGEST_SLICE
-        )
+        away = time.perf_counter() - self._worked
+        racing_slice = max(RACING_SLICE, min(RACING_RATIO * away, LONGEST_FRAME - away))
         self._work(time.perf_counter() + (playing_slice if self.playing else racing_slice))
         self._worked = time.perf_counter()
         filled = self._fill_watches(time.perf_counter() + PLAYING_SLICE)
