@@ -53,7 +53,7 @@ class Likeness:
         table = _cosines(self._codebook[sample])
         return table[table <= DUPLICATE]
 
-    @property
+    @cached_property
     def typical(self) -> float:
         """The root mean square of the cosines between different code vectors."""
         return math.sqrt(float(self._distinct @ self._distinct) / max(len(self._distinct), 1))

@@ -134,7 +134,11 @@ S = TypeVar("S", bound=State)
 
 
 class System(Protocol[S]):
-    """A time-stepped dynamical system. All methods are pure, and no state is changed in place."""
+    """A time-stepped dynamical system. All methods are pure, and no state is changed in place.
+
+    It may also offer `leap(state, key)`, a quicker way to its verdict for when nobody watches. That gives a later
+    state on the way to the outcome that `step` reaches, and how many steps on it lies.
+    """
 
     state_type: type[S]
 
@@ -167,13 +171,6 @@ class Deriving(Protocol[S]):
 
     def derivations(self, state: S) -> Iterator[Derivation]:
         """Each may rely on those before it. An array that its derivation does not give exactly is stored."""
-
-
-class Leaping(Protocol[S]):
-    """A system with a quicker way to its verdict, for when nobody watches."""
-
-    def leap(self, state: S, key: RandomKey) -> tuple[S, int]:
-        """A later state on the way to the outcome that `step` reaches, and how many steps on it lies."""
 
 
 Truth = tuple[Mapping[str, str], ...]

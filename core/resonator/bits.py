@@ -1,6 +1,6 @@
 """The classic rule on vectors that are exactly ±1, where every sum is a whole number and bits can stand in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from functools import cached_property, reduce
 
@@ -58,13 +58,17 @@ def is_bipolar(vectors: Array) -> bool:
     return some & 0x7FFFFFFF == every & 0x7FFFFFFF == 0x3F800000
 
 
-def as_signs(array: Array) -> Array | None:
-    """In 32 bits, if it holds nothing but ±1."""
-    if array.dtype.kind not in "if" or not array.size or abs(array.item(0)) != 1:
-        return None
-    with np.errstate(over="ignore") if array.itemsize > 4 else nullcontext():
-        signs = np.ascontiguousarray(array, np.float32)
-    return signs if is_bipolar(signs) else None
+def as_signs(arrays: Iterable[Array]) -> list[Array]:
+    """Each in 32 bits. Empty unless all hold nothing but ±1."""
+    found = []
+    for array in arrays:
+        if array.dtype.kind not in "if" or not array.size or abs(array.item(0)) != 1:
+            return []
+        with np.errstate(over="ignore") if array.itemsize > 4 else nullcontext():
+            found.append(np.ascontiguousarray(array, np.float32))
+        if not is_bipolar(found[-1]):
+            return []
+    return found
 
 
 class IntegerStages(FactorStages):

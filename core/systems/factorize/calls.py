@@ -55,12 +55,8 @@ def _key(contents: Contents, changes: Mapping[str, Any]) -> Hashable:
 
 def _signs(contents: Contents) -> list[Array]:
     """The composite and each codebook, in the documented layout. Empty unless all are ±1."""
-    found: list[Array] = []
-    for entry in contents.entries:
-        if (signs := as_signs(entry.values)) is None:
-            return []
-        found.extend(signs if signs.ndim == 3 else (signs,))
-    return found
+    given = as_signs(entry.values for entry in contents.entries)
+    return [array for signs in given for array in (signs if signs.ndim == 3 else (signs,))]
 
 
 def _is_as_given(problem: FactorizeProblem, contents: Contents, settings: FactorizeSettings) -> bool:

@@ -86,17 +86,11 @@ class _Reading(NamedTuple):
 
 def _of_signs(roles: Roles, choice: ReadingSettings) -> _Reading | None:
     """Arrays of exactly ±1 leave nothing to decide or to rescale, which is most of the cost of a short call."""
-    if choice.named_binding != "auto" or choice.values != "auto":
+    entries = roles.composite, *(book.entry for book in roles.books)
+    if choice.named_binding != "auto" or choice.values != "auto" or any(entry.fault for entry in entries):
         return None
-    arrays = []
-    for entry, given in (
-        (roles.composite, roles.composite.values),
-        *((b.entry, b.rows) for b in roles.books),
-    ):
-        if entry.fault or (signs := as_signs(given)) is None:
-            return None
-        arrays.append(signs)
-    return _Reading(arrays[0], tuple(arrays[1:]), words="±1")
+    arrays = as_signs((roles.composite.values, *(book.rows for book in roles.books)))
+    return _Reading(arrays[0], tuple(arrays[1:]), words="±1") if arrays else None
 
 
 def _under(guess: Guess, roles: Roles, values: str) -> _Reading:

@@ -16,7 +16,7 @@ MOST_TILT = 8
 LINE_SHARE, LINE_TO_EDGES = 0.8, 0.96
 # Of the darkest ink: a paler line is no pen stroke.
 PALE = 0.8
-PARTS = 4
+PARTS, BESIDE_SHARE = 4, 0.8
 SHORTEST_LINE, SAMPLES = 48, 20_000
 
 
@@ -38,15 +38,16 @@ def without_ruling(marks: Array) -> Array:
 
 
 def _slivers(marks: Array, cleared: Array, darkest: float) -> Array:
-    """What is left of pale lines: marks that touch them, and are nowhere darker than they are."""
+    """What is left of pale lines: marks that lie mostly beside them, and are nowhere darker than they are."""
     strength, left = np.abs(marks).max(axis=0), np.abs(cleared).max(axis=0)
     is_line = (left == 0) & (strength > 2 * FAINTEST_LINE)
     tone = 1.1 * np.quantile(strength[is_line], 0.98) if is_line.any() else math.inf
     if tone > PALE * darkest:
         return np.zeros(left.shape, bool)
     labels, count = scipy.ndimage.label(left > 2 * FAINTEST_LINE, np.ones((3, 3)))
-    is_sliver = np.zeros(count + 1, bool)
-    is_sliver[labels[scipy.ndimage.maximum_filter(is_line, 5)]] = True
+    # A pen may be as pale as the lines, but only crosses them.
+    beside = np.bincount(labels[scipy.ndimage.maximum_filter(is_line, 5)], minlength=count + 1)
+    is_sliver = beside > BESIDE_SHARE * np.bincount(labels.ravel())
     is_sliver[labels[left > tone]] = is_sliver[0] = False
     return is_sliver[labels]
 

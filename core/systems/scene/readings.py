@@ -291,9 +291,13 @@ class SceneReadings:
             else "their size"
         )
         turning = "pose=true" if settings.engine == "algebraic" else "pose=true with engine=algebraic"
+        # What was lost in reducing the picture may be all that keeps a thing from matching.
+        reduction = self.problem.reduction
+        subject = f"In the picture as reduced {reduction} times, what" if reduction > 1 else "What"
         return (
-            f"What is left matches none of the {len(shapes.names)} shapes at {sizes} of about "
-            f"{shapes.size * self.problem.reduction:.0f} px; check shapes, alphabet and font_size, teach it, "
+            f"{subject} is left matches none of the {len(shapes.names)} shapes at {sizes} of about "
+            f"{shapes.size * reduction:.0f} px; {'crop it, ' * (reduction > 1)}"
+            "check shapes, alphabet and font_size, teach it, "
             f"or try {'a higher largest_scale' if settings.pose else turning}."
         )
 

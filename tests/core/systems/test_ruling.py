@@ -34,12 +34,14 @@ def test_a_photograph_of_a_cameras_size_gives_its_digits_and_no_slivers(seed):
     assert cases.digits_right(digits, answer) == len(digits) == 5
 
 
-def test_a_paler_pen_that_crosses_the_lines_is_no_sliver():
+@pytest.mark.parametrize("line", [(200, 215, 235), (150, 180, 220), (110, 140, 200)])
+@pytest.mark.parametrize("pen", [(140, 140, 140), (165, 165, 165), (255, 150, 150)])
+def test_a_paler_pen_that_crosses_the_lines_is_no_sliver(line, pen):
     picture = Image.new("RGB", (200, 120), "white")
     for y in range(10, 120, 16):
-        ImageDraw.Draw(picture).line((0, y, 200, y), (200, 215, 235))
-    for left, gray in ((30, 0), (120, 140)):
-        picture.paste((gray,) * 3, (left, 40), Image.fromarray(bundled_digits()[0][3]))
+        ImageDraw.Draw(picture).line((0, y, 200, y), line)
+    for left, ink in ((30, (0, 0, 0)), (120, pen)):
+        picture.paste(ink, (left, 40), Image.fromarray(bundled_digits()[0][3]))
     assert len(stored(picture).details["digits"]) == 2
 
 

@@ -198,3 +198,11 @@ def test_judging_a_large_shape_takes_memory_in_proportion_to_it():
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert flaw < 0.01 and peak < 40 * coverage.nbytes
+
+
+@pytest.mark.parametrize(("size", "is_reduced"), [((96, 96), False), ((3000, 2000), True)])
+def test_advice_on_what_is_left_says_if_the_picture_was_reduced(size, is_reduced):
+    pixels = np.zeros((*size[::-1], 3), np.uint8)
+    pixels[30:50, 30:50:4, 0] = pixels[30:50, 31:50:4, 0] = 255
+    advice = phasorscope.parse_scene(pixels).advice
+    assert "matches none" in advice and ("reduced 2 times" in advice) == is_reduced
